@@ -1,0 +1,26 @@
+"""The thin client of the Gaugeblock scoring service."""
+
+from gaugeblock.async_client import AsyncClient
+from gaugeblock.client import Client
+from gaugeblock.errors import GaugeblockError, InvalidSubmission, Unauthorized, Unavailable
+from gaugeblock.results import Check, Result, Timing
+from gaugeblock.submissions import CadSubmission, RoundtripSubmission, Submission
+from gaugeblock.tasks.specs import PlateSpec
+from gaugeblock.version import __version__
+
+__all__ = [
+    "AsyncClient",
+    "CadSubmission",
+    "Check",
+    "Client",
+    "GaugeblockError",
+    "InvalidSubmission",
+    "PlateSpec",
+    "Result",
+    "RoundtripSubmission",
+    "Submission",
+    "Timing",
+    "Unauthorized",
+    "Unavailable",
+    "__version__",
+]

@@ -1,0 +1,98 @@
+"""The asyncio client."""
+
+import asyncio
+import contextlib
+import os
+import time
+from collections.abc import AsyncGenerator, Coroutine, Iterable
+from typing import Any, NamedTuple, Self
+
+import httpx
+
+from gaugeblock.calls import BatchCall, Call, SingleCall, read_json
+from gaugeblock.errors import Unavailable
+from gaugeblock.remote import PROBE_INTERVAL, Remote
+from gaugeblock.results import Result
+from gaugeblock.scorer import Scorer
+from gaugeblock.submissions import SubmissionLike
+
+
+class _Pool(NamedTuple):
+    http: httpx.AsyncClient
+    turns: asyncio.Semaphore
+    closer: AsyncGenerator[None]
+
+
+class AsyncClient(Remote, Scorer[Coroutine[Any, Any, Result]]):
+    """Scores over HTTP. Safe to use from any number of event loops, to pickle, and to use after a fork."""
+
+    _pools: dict[tuple[int, asyncio.AbstractEventLoop], _Pool]
+
+    async def score(self, submission: SubmissionLike) -> Result:
+        return self._only(await self._complete(SingleCall([submission], self.deadline)))
+
+    async def score_many(self, submissions: Iterable[SubmissionLike]) -> list[Result]:
+        """Results in input order, each with its own status."""
+        return await self._complete(BatchCall(submissions, self.deadline))
+
+    async def info(self) -> dict[str, Any]:
+        """The service's versions, limits, live slots and verified sandbox layers."""
+        try:
+            return dict(read_json(await (await self._pool()).http.get("/info")))
+        except httpx.RequestError as error:
+            raise Unavailable(f"the service cannot be reached: {error}") from error
+
+    async def ready(self, wait: float = 0.0) -> bool:
+        """Whether the service can score now, or comes to within `wait` seconds."""
+        expires = time.monotonic() + wait
+        while not (ready := await self._probe()) and time.monotonic() < expires:  # noqa: ASYNC110
+            await asyncio.sleep(PROBE_INTERVAL)
+        return ready
+
+    async def aclose(self) -> None:
+        if pool := self._pools.pop((os.getpid(), asyncio.get_running_loop()), None):
+            await pool.closer.aclose()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.aclose()
+
+    async def _probe(self) -> bool:
+        try:
+            return (await (await self._pool()).http.get("/readyz")).status_code == 200
+        except httpx.RequestError:
+            return False
+
+    async def _complete(self, call: Call) -> list[Result]:
+        http, turns, _ = await self._pool()
+        with contextlib.suppress(TimeoutError):
+            while call.unfinished:
+                try:
+                    async with asyncio.timeout(call.remaining), turns:
+                        response = await http.post(call.path, content=call.body(), timeout=call.timeout)
+                    pause = call.receive(response)
+                except httpx.RequestError as error:
+                    pause = call.fail(error)
+                await asyncio.sleep(pause)
+        return call.results()
+
+    async def _pool(self) -> _Pool:
+        owner = os.getpid(), asyncio.get_running_loop()
+        if owner not in self._pools:
+            for pid, loop in list(self._pools):
+                if loop.is_closed():
+                    self._pools.pop((pid, loop), None)
+            http = httpx.AsyncClient(**self._httpx_options())
+            self._pools[owner] = _Pool(http, asyncio.Semaphore(self.max_connections), _close_with_loop(http))
+            await anext(self._pools[owner].closer)
+        return self._pools[owner]
+
+
+async def _close_with_loop(http: httpx.AsyncClient) -> AsyncGenerator[None]:
+    """A loop finalises its async generators as it shuts down: the last moment its sockets can be closed."""
+    try:
+        yield
+    finally:
+        await http.aclose()

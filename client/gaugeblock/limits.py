@@ -1,0 +1,10 @@
+"""Sizes that the client and the service must agree on."""
+
+KIB = 1024
+MIB = 1024 * KIB
+
+MAX_MODEL_TEXT_BYTES = 1 * MIB
+MAX_ORIGINAL_BYTES = 64 * KIB
+MAX_ID_CHARACTERS = 1024
+MAX_METADATA_BYTES = 16 * KIB
+MAX_METADATA_DEPTH = 32

@@ -5,7 +5,7 @@ import contextlib
 import os
 import time
 from collections.abc import AsyncGenerator, Coroutine, Iterable
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import httpx
 
@@ -17,10 +17,40 @@ from gaugeblock.scorer import Scorer
 from gaugeblock.submissions import SubmissionLike
 
 
-class _Pool(NamedTuple):
-    http: httpx.AsyncClient
-    turns: asyncio.Semaphore
-    closer: AsyncGenerator[None]
+class _Pool:
+    """An httpx client for each connection, since httpx's own pool slows quadratically with its size."""
+
+    def __init__(self, options: dict[str, Any], size: int) -> None:
+        self._options = options
+        self._turns = asyncio.Semaphore(size)
+        self._all: list[httpx.AsyncClient] = []
+        self._idle: list[httpx.AsyncClient] = []
+        self.closer = self._close_with_loop()
+
+    async def post(self, call: Call) -> httpx.Response:
+        async with self._turns:
+            return await self._request("POST", call.path, content=call.body(), timeout=call.timeout)
+
+    async def get(self, path: str) -> httpx.Response:
+        return await self._request("GET", path)
+
+    async def _request(self, method: str, path: str, **options: Any) -> httpx.Response:
+        if not self._idle:
+            self._all.append(httpx.AsyncClient(**self._options))
+            self._idle.append(self._all[-1])
+        http = self._idle.pop()
+        try:
+            return await http.request(method, path, **options)
+        finally:
+            self._idle.append(http)
+
+    async def _close_with_loop(self) -> AsyncGenerator[None]:
+        """A loop finalises its async generators as it shuts down: the last chance to close its sockets."""
+        try:
+            yield
+        finally:
+            for http in self._all:
+                await http.aclose()
 
 
 class AsyncClient(Remote, Scorer[Coroutine[Any, Any, Result]]):
@@ -38,7 +68,7 @@ class AsyncClient(Remote, Scorer[Coroutine[Any, Any, Result]]):
     async def info(self) -> dict[str, Any]:
         """The service's versions, limits, live slots and verified sandbox layers."""
         try:
-            return dict(read_json(await (await self._pool()).http.get("/info")))
+            return dict(read_json(await (await self._pool()).get("/info")))
         except httpx.RequestError as error:
             raise Unavailable(f"the service cannot be reached: {error}") from error
 
@@ -61,17 +91,17 @@ class AsyncClient(Remote, Scorer[Coroutine[Any, Any, Result]]):
 
     async def _probe(self) -> bool:
         try:
-            return (await (await self._pool()).http.get("/readyz")).status_code == 200
+            return (await (await self._pool()).get("/readyz")).status_code == 200
         except httpx.RequestError:
             return False
 
     async def _complete(self, call: Call) -> list[Result]:
-        http, turns, _ = await self._pool()
+        pool = await self._pool()
         with contextlib.suppress(TimeoutError):
             while call.unfinished:
                 try:
-                    async with asyncio.timeout(call.remaining), turns:
-                        response = await http.post(call.path, content=call.body(), timeout=call.timeout)
+                    async with asyncio.timeout(call.remaining):
+                        response = await pool.post(call)
                     pause = call.receive(response)
                 except httpx.RequestError as error:
                     pause = call.fail(error)
@@ -84,15 +114,6 @@ class AsyncClient(Remote, Scorer[Coroutine[Any, Any, Result]]):
             for pid, loop in list(self._pools):
                 if loop.is_closed():
                     self._pools.pop((pid, loop), None)
-            http = httpx.AsyncClient(**self._httpx_options())
-            self._pools[owner] = _Pool(http, asyncio.Semaphore(self.max_connections), _close_with_loop(http))
+            self._pools[owner] = _Pool(self._httpx_options(), self.max_connections)
             await anext(self._pools[owner].closer)
         return self._pools[owner]
-
-
-async def _close_with_loop(http: httpx.AsyncClient) -> AsyncGenerator[None]:
-    """A loop finalises its async generators as it shuts down: the last moment its sockets can be closed."""
-    try:
-        yield
-    finally:
-        await http.aclose()

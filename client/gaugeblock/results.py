@@ -34,7 +34,9 @@ class Result(BaseModel):
     checks: list[Check] = Field(default_factory=list)
     metrics: dict[str, float] = Field(default_factory=dict)
     measured: dict[str, Any] | None = None
-    fingerprint: str | None = Field(None, description="Names the kernel and limits behind the result.")
+    fingerprint: str | None = Field(
+        default=None, description="Names the kernel and limits behind the result."
+    )
     cached: bool = False
     timing: Timing = Field(default_factory=Timing)
     metadata: dict[str, Any] | None = None

@@ -107,11 +107,11 @@ class RoundtripSubmission(Labels):
 
     kind: Literal["roundtrip"] = "roundtrip"
     original: Annotated[str, AfterValidator(_check_original)]
-    sender: ReplyField = Field(None, description="A reply with the code in <code></code>.")
-    receiver: ReplyField = Field(None, description="A reply with the text in <text></text>.")
-    code: str | None = Field(None, description="In place of `sender`: taken as it is.")
-    text: str | None = Field(None, description="In place of `receiver`: taken as it is.")
-    errored: bool = Field(False, description="A role's rollout failed, so replies may be absent.")
+    sender: ReplyField = Field(default=None, description="A reply with the code in <code></code>.")
+    receiver: ReplyField = Field(default=None, description="A reply with the text in <text></text>.")
+    code: str | None = Field(default=None, description="In place of `sender`: taken as it is.")
+    text: str | None = Field(default=None, description="In place of `receiver`: taken as it is.")
+    errored: bool = Field(default=False, description="A role's rollout failed, so replies may be absent.")
     scorer: Literal["1"] = "1"
 
     @model_validator(mode="after")
@@ -156,6 +156,9 @@ def parse_submission(raw: object) -> Submission:
     kind = kind_of(raw)
     if kind is None:
         raise InvalidFields(FieldError("kind", f"should be one of {', '.join(map(repr, KINDS))}"))
+    # Before pydantic, which cannot report a name that holds a lone surrogate.
+    if unknown := [name for name in raw if name not in KINDS[kind].model_fields][:_MAX_REPORTED_FIELDS]:
+        raise InvalidFields(*(FieldError(printable(str(name), 80), "unknown field") for name in unknown))
     try:
         return KINDS[kind].model_validate(raw)
     except ValidationError as error:

@@ -1,0 +1,112 @@
+"""The front door's routes."""
+
+import contextlib
+import functools
+from collections.abc import AsyncIterator, Callable
+from typing import Any
+
+import prometheus_client
+from fastapi import FastAPI, Request, Response
+from fastapi.responses import PlainTextResponse, StreamingResponse
+from starlette.exceptions import HTTPException
+
+from gaugeblock import Result, __version__
+from gaugeblock.submissions import FieldError, InvalidFields, parse_submission
+from gaugeblock.text import printable
+from gaugeblock_service.api import problems, schema
+from gaugeblock_service.api.bodies import BodyReader
+from gaugeblock_service.api.gate import Gate
+from gaugeblock_service.api.problems import AsciiResponse, Problem, ascii_json
+from gaugeblock_service.dispatcher import Admission, Dispatcher, QueueFull
+from gaugeblock_service.info import describe
+from gaugeblock_workers.jobs import LANES
+
+
+def create_app(dispatcher: Dispatcher) -> FastAPI:
+    settings, bodies = dispatcher.settings, BodyReader(dispatcher.settings)
+    app = FastAPI(
+        title="Gaugeblock",
+        summary="Rewards for CadQuery programs and text round trips.",
+        version=__version__,
+        redoc_url=None,
+        exception_handlers={HTTPException: problems.handle, Exception: problems.handle},
+    )
+    app.add_middleware(Gate, callers=settings.callers, metrics=dispatcher.metrics)
+
+    async def admit(request: Request, submissions_in: Callable[[Any], list[Any]]) -> Admission:
+        async with bodies.document(request) as document:
+            try:
+                return await dispatcher.admit(submissions_in(document), request.scope["caller"])
+            except InvalidFields as invalid:
+                raise Problem.invalid(*invalid.errors) from None
+            except QueueFull as full:
+                raise Problem(429, str(full)) from None
+
+    async def lines(admission: Admission) -> AsyncIterator[bytes]:
+        async with contextlib.aclosing(dispatcher.stream(admission, patient=True)) as stream:
+            async for some in stream:
+                yield b"".join(ascii_json({"index": index, **r.model_dump()}) + b"\n" for index, r in some)
+
+    @app.post(
+        "/score", response_model=Result, responses=schema.SCORE_RESPONSES, openapi_extra=schema.SCORE_BODY
+    )
+    async def score(request: Request) -> Response:
+        """Score one submission. Whatever the model wrote, the answer is a 200 with a reward."""
+        [result] = await dispatcher.collect(await admit(request, lambda body: [parse_submission(body)]))
+        if result.status != "scored":
+            raise Problem(503, result.detail)
+        return AsciiResponse(result.model_dump())
+
+    @app.post(
+        "/score/batch",
+        response_model=schema.BatchResults,
+        responses=schema.BATCH_RESPONSES,
+        openapi_extra=schema.BATCH_BODY,
+    )
+    async def score_batch(request: Request) -> Response:
+        """Results in input order, each with its own status.
+
+        With `Accept: application/x-ndjson`, one result a line as each finishes, with its `index`.
+        """
+        admission = await admit(request, lambda body: _items(body, settings.max_batch))
+        if schema.NDJSON in request.headers.get("accept", "").lower():
+            return StreamingResponse(lines(admission), media_type=schema.NDJSON)
+        return AsciiResponse(
+            {"results": [result.model_dump() for result in await dispatcher.collect(admission)]}
+        )
+
+    @app.get("/healthz")
+    async def healthz() -> dict[str, str]:
+        """The process is up."""
+        return {"status": "ok"}
+
+    @app.get("/readyz", responses=schema.problems(503))
+    async def readyz() -> dict[str, str]:
+        """Workers that passed their self-test are alive."""
+        if trouble := dispatcher.health().trouble(*LANES):
+            raise Problem(503, trouble)
+        return {"status": "ready"}
+
+    @app.get("/info", responses=schema.problems(401))
+    async def info() -> dict[str, Any]:
+        """Versions, limits, live slots, and the sandbox layers that every slot has verified."""
+        return describe(dispatcher)
+
+    @app.get("/metrics", response_class=PlainTextResponse, responses=schema.problems(401))
+    async def metrics() -> Response:
+        """For Prometheus."""
+        text = prometheus_client.generate_latest(dispatcher.metrics.registry)
+        return Response(text, media_type=prometheus_client.CONTENT_TYPE_LATEST)
+
+    app.openapi = functools.cache(lambda: schema.document(app))  # type: ignore[method-assign]
+    return app
+
+
+def _items(body: Any, most: int) -> list[Any]:
+    if not isinstance(body, dict) or not isinstance(items := body.get("items"), list):
+        raise InvalidFields(FieldError("items", 'should be a list, as in {"items": [...]}'))
+    if unknown := [name for name in body if name != "items"]:
+        raise InvalidFields(FieldError(printable(unknown[0], 80), "unknown field"))
+    if len(items) > most:
+        raise Problem(413, f"items: a batch holds at most {most}, and this one has {len(items)}")
+    return items

@@ -1,0 +1,28 @@
+"""The list of commands."""
+
+from typing import Annotated
+
+import typer
+
+from gaugeblock import __version__
+from gaugeblock_service.cli import running
+
+# Plain tracebacks, since the pretty ones can show local variables, tokens among them.
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for command in (running.serve, running.worker, running.doctor):
+    app.command()(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"gaugeblock {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def gaugeblock(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Rewards for RL trainers and eval farms."""

@@ -1,0 +1,64 @@
+"""The commands that run the service."""
+
+import sys
+
+import typer
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from gaugeblock_service.cli.options import with_settings
+from gaugeblock_service.doctor import examine
+from gaugeblock_service.settings import BadSettings, Settings
+from gaugeblock_workers import logs
+from gaugeblock_workers.jobs import Lane
+from gaugeblock_workers.rq_worker import WorkerOrders
+from gaugeblock_workers.supervisor import Supervisor
+
+
+@with_settings(*Settings.model_fields)
+def serve(settings: Settings) -> None:
+    """Run the front door: with its own scoring slots, or with --redis-url in front of RQ workers."""
+    _require_linux()
+    from gaugeblock_service.api import server  # FastAPI is slow to load, and no other command needs it
+
+    logs.configure(settings.log_level, settings.log_format)
+    server.serve(settings)
+
+
+@with_settings("redis_url", "slots", "sandbox", "log_level", "log_format")
+def worker(settings: Settings) -> None:
+    """Run RQ workers: one for each CAD slot, and one for round trips. Limits come with each job."""
+    _require_linux()
+    if not settings.redis_url:
+        raise BadSettings("a worker needs --redis-url or GAUGEBLOCK_REDIS_URL")
+    logs.configure(settings.log_level, settings.log_format)
+    lanes: list[Lane] = ["cad" for _ in range(settings.slots)]
+    orders = [
+        WorkerOrders(
+            lane=lane,
+            redis_url=settings.redis_url.get_secret_value(),
+            secrets=settings.secret_files,
+            **settings.model_dump(include={"sandbox", "log_level", "log_format"}),
+        )
+        for lane in [*lanes, "roundtrip"]
+    ]
+    raise typer.Exit(Supervisor(orders).run())
+
+
+@with_settings("redis_url", "slots")
+def doctor(settings: Settings) -> None:
+    """Try each sandbox layer and dependency for real, and say how to mend what fails."""
+    _require_linux()
+    findings = list(examine(settings))
+    table = Table(box=None, show_header=False)
+    for name, problem, remedy in findings:
+        verdict = Text("FAILED", "bold red") if problem else Text("ok", "green")
+        table.add_row(name, verdict, Text(f"{problem}\n{remedy}" if problem else ""))
+    Console().print(table)
+    raise typer.Exit(1 if any(finding.problem for finding in findings) else 0)
+
+
+def _require_linux() -> None:
+    if sys.platform != "linux":
+        raise BadSettings("the service needs Linux. On macOS or Windows, run it with `docker compose up`.")

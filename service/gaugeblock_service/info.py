@@ -1,0 +1,47 @@
+"""What a scorer says about itself."""
+
+from typing import Any
+
+from gaugeblock import __version__, limits
+from gaugeblock_service.dispatcher import Dispatcher
+from gaugeblock_workers.jobs import LANES
+from gaugeblock_workers.kinds import SCORERS
+from gaugeblock_workers.sandbox.channel import MAX_REPLY_BYTES
+
+# Named one by one, so that no secret can slip in.
+_SHOWN_SETTINGS = {
+    *("exec_timeout", "measure_timeout", "mem_mb", "max_queued", "max_wait", "max_batch", "max_body_mb"),
+    *("body_timeout", "cache", "cache_size", "cache_ttl"),
+}
+
+
+def describe(dispatcher: Dispatcher) -> dict[str, Any]:
+    health = dispatcher.health()
+    slots = health.slots_for("cad")
+
+    def version(name: str) -> str | None:
+        return ", ".join(sorted({slot.versions[name] for slot in slots})) or None
+
+    return {
+        "versions": {
+            "service": __version__,
+            "scorers": SCORERS,
+            "cadquery": version("cadquery"),
+            "kernel": version("kernel"),
+        },
+        "ready": not health.trouble(*LANES),
+        "queue": dispatcher.queue.name,
+        "queued": health.depth,
+        "slots": len(slots),
+        "roundtrip_slots": len(health.slots_for("roundtrip")),
+        "sandbox": {
+            name: all(slot.layers[name] for slot in slots) for one in slots[:1] for name in one.layers
+        },
+        "limits": {
+            **dispatcher.settings.model_dump(include=_SHOWN_SETTINGS),
+            "model_text_bytes": limits.MAX_MODEL_TEXT_BYTES,
+            "original_bytes": limits.MAX_ORIGINAL_BYTES,
+            "metadata_bytes": limits.MAX_METADATA_BYTES,
+            "brep_bytes": MAX_REPLY_BYTES,
+        },
+    }

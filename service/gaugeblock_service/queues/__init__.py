@@ -1,0 +1,1 @@
+"""A queue only takes jobs, hands back verdicts and reports its health."""

@@ -1,0 +1,76 @@
+"""What the dispatcher expects of a queue."""
+
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, Self
+
+from gaugeblock_workers.jobs import LANES, Lane
+from gaugeblock_workers.slot import SlotStatus
+
+# Round trips take microseconds each, so they travel many at a time.
+CHUNK_JOBS: dict[Lane, int] = {"cad": 1, "roundtrip": 256}
+
+
+class Ticket(NamedTuple):
+    key: str
+    job: str
+
+
+class Delivery(NamedTuple):
+    key: str
+    verdict: str | None
+    trouble: str = ""
+    reused: bool = False
+
+
+@dataclass(frozen=True)
+class Health:
+    slots: Sequence[SlotStatus] = ()
+    """Those that are ready."""
+    depth: Mapping[Lane, int] = field(default_factory=dict)
+    events: Mapping[str, int] = field(default_factory=dict)
+    outage: str | None = None
+
+    def slots_for(self, lane: Lane) -> list[SlotStatus]:
+        return [slot for slot in self.slots if slot.lane == lane]
+
+    def trouble(self, *lanes: Lane) -> str | None:
+        """Why these lanes cannot score now, if they cannot."""
+        idle = [lane for lane in lanes if not self.slots_for(lane)]
+        return self.outage or (f"no {idle[0]} worker is alive" if idle else None)
+
+
+class Queue(ABC):
+    name: str
+
+    def __init__(self) -> None:
+        self.deliver: Callable[[list[Delivery]], None] = lambda _: None
+        """Set by the dispatcher, and called from the queue's threads."""
+        self.advanced_at = dict.fromkeys(LANES, time.monotonic())
+
+    @abstractmethod
+    def start(self) -> None: ...
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    @abstractmethod
+    def submit(self, lane: Lane, tickets: list[Ticket]) -> None:
+        """Never blocks. Each ticket is delivered once."""
+
+    @abstractmethod
+    def health(self) -> Health:
+        """Never blocks."""
+
+    def __enter__(self) -> Self:
+        try:
+            self.start()
+        except BaseException:
+            self.close()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

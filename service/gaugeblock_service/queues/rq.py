@@ -1,0 +1,216 @@
+"""The queue on Redis. All of its I/O is on threads of its own, never on the event loop."""
+
+import contextlib
+import hashlib
+import logging
+import queue
+import threading
+import time
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import redis
+import rq
+from rq.utils import as_text
+
+from gaugeblock_service.queues.base import CHUNK_JOBS, Delivery, Health, Queue, Ticket
+from gaugeblock_service.settings import Settings
+from gaugeblock_workers import broker
+from gaugeblock_workers.jobs import LANES, Lane
+from gaugeblock_workers.slot import SlotStatus
+
+log = logging.getLogger(__name__)
+
+_CHUNK_BYTES = 1 << 18
+_PARCELS_PER_CALL = 200
+_HEALTH_SECONDS, _RECONCILE_SECONDS = 0.5, 3.0
+_RETRIES = 3
+_GIVEN_UP_SECONDS, _QUEUED_SECONDS = 30, 6 * 3600
+_GAVE_UP = f"the job was given up after it failed or lost its worker {_RETRIES + 1} times"
+
+# For each job and verdict key: the verdicts, or whether the job failed, is live, or is now ours to enqueue.
+# A claim expires, in case this front door dies before it has enqueued.
+_CLAIM = """
+local states = {}
+for i = 1, #KEYS, 2 do
+    local state = redis.call('GET', KEYS[i + 1])
+    if not state then
+        local job = redis.call('HMGET', KEYS[i], 'status', 'origin', 'claim')
+        if job[1] == 'failed' then
+            state = 'failed'
+        elseif job[2] or job[3] then
+            state = 'live'
+        else
+            redis.call('DEL', KEYS[i])
+            redis.call('HSET', KEYS[i], 'claim', 1)
+            redis.call('EXPIRE', KEYS[i], 5)
+            state = 'ours'
+        end
+    end
+    states[#states + 1] = state
+end
+return states
+"""
+
+
+class _Parcel(NamedTuple):
+    id: str
+    tickets: list[Ticket]
+
+
+class RqQueue(Queue):
+    name = "rq"
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
+        assert settings.redis_url
+        self._connection = broker.connect(settings.redis_url.get_secret_value())
+        self._claim = self._connection.register_script(_CLAIM)
+        self._queues = {lane: broker.queue_for(lane, self._connection) for lane in LANES}
+        # A round trip is cheaper to score again than to store.
+        self._keeping: dict[Lane, broker.Keeping] = (
+            {"cad": {"seconds": settings.cache_ttl, "most": settings.cache_size}} if settings.cache else {}
+        )
+        self._incoming = {lane: queue.SimpleQueue[list[Ticket]]() for lane in LANES}
+        self._awaited: dict[Lane, dict[str, _Parcel]] = {lane: {} for lane in LANES}
+        self._reconcile_at = dict.fromkeys(LANES, 0.0)
+        self._requeued = 0
+        self._health = Health(outage="Redis has not answered yet")
+        self._subscribed = threading.Event()
+        self._closing = threading.Event()
+
+    def start(self) -> None:
+        """Starts even while Redis is down, and is ready once it is back."""
+        self._repeat(self._listen)
+        self._subscribed.wait(1)
+        self._check_health()
+        self._repeat(self._watch)
+        for lane in LANES:
+            self._repeat(self._feed, lane)
+
+    def close(self) -> None:
+        self._closing.set()
+
+    def submit(self, lane: Lane, tickets: list[Ticket]) -> None:
+        self._incoming[lane].put(tickets)
+
+    def health(self) -> Health:
+        return self._health
+
+    def _repeat(self, step: Callable[..., None], *arguments: object) -> None:
+        def loop() -> None:
+            while not self._closing.is_set():
+                try:
+                    step(*arguments)
+                except Exception as error:
+                    # The health check reports an outage, and reconciling makes up for what it lost.
+                    if not isinstance(error, redis.RedisError):
+                        log.exception("a queue thread failed")
+                    self._closing.wait(_HEALTH_SECONDS)
+
+        threading.Thread(target=loop, daemon=True).start()
+
+    def _watch(self) -> None:
+        self._closing.wait(_HEALTH_SECONDS)
+        self._check_health()
+
+    def _check_health(self) -> None:
+        try:
+            slots = map(SlotStatus.model_validate_json, broker.read_slots(self._connection)[0])
+            counted = self._connection.hgetall(broker.EVENTS_KEY)
+            events = {as_text(name): int(count) for name, count in counted.items()}
+            depth = {lane: rq_queue.count for lane, rq_queue in self._queues.items()}
+        except redis.RedisError as error:
+            if self._health.outage != (outage := f"Redis is not answering ({type(error).__name__})"):
+                log.warning("cannot reach Redis; trying on", extra={"trouble": str(error)})
+            self._health = Health(outage=outage)
+            return
+        if self._health.outage:
+            log.info("Redis is answering")
+        events["requeues"] = self._requeued
+        self._health = Health([slot for slot in slots if slot.ready], depth, events)
+
+    def _listen(self) -> None:
+        lanes = {broker.verdict_channel(lane).encode(): lane for lane in LANES}
+        with self._connection.pubsub() as subscription:
+            subscription.subscribe(*lanes)
+            heard = time.monotonic()
+            # A connection can die without a word, so a silent one is replaced.
+            while not self._closing.is_set() and time.monotonic() - heard < broker.LEASE_SECONDS:
+                if not (message := subscription.get_message(timeout=1)):
+                    subscription.ping()
+                    continue
+                heard = time.monotonic()
+                if message["type"] == "subscribe":
+                    self._subscribed.set()
+                    self._reconcile_at[lanes[message["channel"]]] = 0
+                elif message["type"] == "message":
+                    self.advanced_at[lane := lanes[message["channel"]]] = heard
+                    parcel_id, _, verdicts = message["data"].partition(b"\n")
+                    self._settle(lane, parcel_id.decode(), verdicts)
+
+    def _feed(self, lane: Lane) -> None:
+        incoming, tickets = self._incoming[lane], []
+        with contextlib.suppress(queue.Empty):
+            tickets += incoming.get(timeout=_HEALTH_SECONDS)
+            for _ in range(incoming.qsize()):
+                tickets += incoming.get_nowait()
+        parcels = list(self._pack(lane, tickets))
+        self._awaited[lane].update((parcel.id, parcel) for parcel in parcels)
+        self._place(lane, parcels, first_time=True)
+        # Pub/sub loses messages and Redis may lose jobs, so all that is awaited is looked up now and then.
+        if time.monotonic() >= self._reconcile_at[lane]:
+            self._reconcile_at[lane] = time.monotonic() + _RECONCILE_SECONDS
+            self._place(lane, list(self._awaited[lane].copy().values()), first_time=False)
+
+    def _pack(self, lane: Lane, tickets: list[Ticket]) -> Iterator[_Parcel]:
+        chunk: list[Ticket] = []
+        size = 0
+        for count, ticket in enumerate(tickets, 1):
+            chunk.append(ticket)
+            size += len(ticket.job)
+            if len(chunk) == CHUNK_JOBS[lane] or size >= _CHUNK_BYTES or count == len(tickets):
+                # Named by its content, so that equal work from any front door is one job.
+                content = repr((lane in self._keeping, [ticket.key for ticket in chunk]))
+                yield _Parcel(hashlib.sha256(content.encode()).hexdigest()[:40], chunk)
+                chunk, size = [], 0
+
+    def _place(self, lane: Lane, parcels: list[_Parcel], *, first_time: bool) -> None:
+        for start in range(0, len(parcels), _PARCELS_PER_CALL):
+            some = [p for p in parcels[start : start + _PARCELS_PER_CALL] if p.id in self._awaited[lane]]
+            keys = [key for p in some for key in (rq.job.Job.key_for(p.id), broker.verdict_key(p.id))]
+            ours = []
+            for parcel, state in zip(some, self._claim(keys), strict=True):
+                if state == b"ours":
+                    ours.append(self._job_data(lane, parcel))
+                elif state == b"failed":
+                    self._settle(lane, parcel.id, None)
+                elif state != b"live":
+                    self._settle(lane, parcel.id, state, reused=first_time)
+            if ours:
+                self._queues[lane].enqueue_many(ours)
+                self._requeued += 0 if first_time else len(ours)
+
+    def _job_data(self, lane: Lane, parcel: _Parcel) -> rq.queue.EnqueueData:
+        return rq.Queue.prepare_data(
+            "gaugeblock.score",
+            kwargs={"jobs": [ticket.job for ticket in parcel.tickets], "keeping": self._keeping.get(lane)},
+            job_id=parcel.id,
+            description=f"{len(parcel.tickets)} {lane}",
+            timeout=-1,
+            result_ttl=0,
+            ttl=_QUEUED_SECONDS,
+            failure_ttl=_GIVEN_UP_SECONDS,
+            retry=rq.Retry(_RETRIES, enqueue_at_front=True),
+        )
+
+    def _settle(self, lane: Lane, parcel_id: str, verdicts: bytes | None, *, reused: bool = False) -> None:
+        if not (parcel := self._awaited[lane].pop(parcel_id, None)):
+            return
+        keys = [ticket.key for ticket in parcel.tickets]
+        if verdicts is None:
+            log.error(_GAVE_UP, extra={"job": parcel_id})
+            self.deliver([Delivery(key, None, _GAVE_UP) for key in keys])
+        else:
+            lines = verdicts.decode().split("\n")
+            self.deliver([Delivery(key, line, reused=reused) for key, line in zip(keys, lines, strict=True)])

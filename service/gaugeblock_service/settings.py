@@ -1,0 +1,128 @@
+"""Every setting. Each comes from a flag, a GAUGEBLOCK_* variable or a TOML file, in that order."""
+
+import contextlib
+import math
+import os
+import re
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+import redis
+from pydantic import Field, PrivateAttr, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
+
+from gaugeblock import GaugeblockError
+from gaugeblock.submissions import field_errors
+from gaugeblock_workers.logs import LogFormat, LogLevel
+from gaugeblock_workers.sandbox.jail import Limits
+from gaugeblock_workers.slot import SandboxMode
+
+_TOKEN = re.compile(r"(?:(?P<name>[\w.-]{1,64}):)?(?P<secret>[!-~]+)(?<!:)", re.ASCII)
+
+
+class BadSettings(GaugeblockError):
+    pass
+
+
+def usable_cores() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    with contextlib.suppress(OSError, ValueError):  # no container, or one without a CPU quota
+        quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
+        cores = min(cores, math.ceil(int(quota) / int(period)))
+    return cores
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="GAUGEBLOCK_", env_ignore_empty=True, extra="forbid", allow_inf_nan=False
+    )
+
+    host: str = Field("127.0.0.1", description="Address to listen on.")
+    port: int = Field(8000, ge=0, le=65535, description="Port to listen on; 0 picks a free one.")
+    tokens: Annotated[list[SecretStr], NoDecode] = Field(
+        [], description="Bearer tokens, comma-separated; name:token labels a caller."
+    )
+    allow_anonymous: bool = Field(False, description="Listen beyond loopback without tokens.")
+    redis_url: SecretStr | None = Field(None, description="Use RQ on this Redis, not the embedded queue.")
+    slots: int = Field(
+        default_factory=usable_cores, ge=1, description="CAD answers scored at once. Default: usable cores."
+    )
+    sandbox: SandboxMode = Field("strict", description="With best-effort, run even if a jail layer fails.")
+    exec_timeout: float = Field(10.0, ge=0.2, le=3600, description="Seconds of its own that a program gets.")
+    measure_timeout: float = Field(10.0, ge=0.2, le=3600, description="Seconds to measure a part in.")
+    mem_mb: int = Field(2048, ge=128, le=1 << 20, description="MiB that a program or inspector may take.")
+    max_queued: int = Field(20_000, ge=1, description="Jobs waiting in one queue before 429.")
+    max_wait: float = Field(100.0, gt=0, description="Seconds that a request waits before 503.")
+    max_batch: int = Field(4096, ge=1, description="Items in a batch.")
+    max_body_mb: int = Field(32, ge=1, description="MiB in a request body.")
+    body_timeout: float = Field(30.0, gt=0, description="Seconds for a request's head, and for its body.")
+    cache: bool = Field(True, description="Reuse finished verdicts.")
+    cache_size: int = Field(20_000, ge=1, description="Verdicts kept for reuse.")
+    cache_ttl: int = Field(3600, ge=1, description="Seconds that a verdict is kept.")
+    log_level: LogLevel = Field("info", description="The least important events to log.")
+    log_format: LogFormat = Field("auto", description="With auto, text at a terminal and JSON elsewhere.")
+
+    _config: Path | None = PrivateAttr(None)
+
+    @classmethod
+    def load(cls, config: Path | None = None, **flags: Any) -> Self:
+        given = {name: value for name, value in flags.items() if value is not None}
+        try:
+            stored = tomllib.loads(config.read_text("utf-8-sig")) if config else {}
+        except (OSError, ValueError) as error:
+            raise BadSettings(f"cannot read {config} as UTF-8 TOML: {error}") from None
+        stored = {name.replace("-", "_"): value for name, value in stored.items()}
+        if unknown := sorted({*stored, *given} - set(cls.model_fields)):
+            raise BadSettings(f"no such setting: {', '.join(map(repr, unknown))}")
+        try:
+            settings = cls(**{**stored, **EnvSettingsSource(cls)(), **given})
+        except ValidationError as error:
+            raise BadSettings("; ".join(map(str, field_errors(error)))) from None
+        settings._config = config
+        return settings
+
+    @field_validator("tokens", mode="before")
+    @classmethod
+    def _split_tokens(cls, value: object) -> object:
+        if not isinstance(value, str):
+            return value
+        return [entry.strip() for entry in value.split(",") if entry.strip()]
+
+    @field_validator("tokens")
+    @classmethod
+    def _check_tokens(cls, tokens: list[SecretStr]) -> list[SecretStr]:
+        if not all(_TOKEN.fullmatch(token.get_secret_value()) for token in tokens):
+            raise ValueError("each should be token or name:token, in ASCII without spaces")
+        return tokens
+
+    @field_validator("redis_url")
+    @classmethod
+    def _check_redis_url(cls, url: SecretStr | None) -> SecretStr | None:
+        try:
+            if url:
+                redis.ConnectionPool.from_url(url.get_secret_value())
+        except ValueError:
+            # Its message could quote the password.
+            raise ValueError("should look like redis://:password@host:6379/0, percent-encoded") from None
+        return url
+
+    @field_validator("log_level", "log_format", "sandbox", mode="before")
+    @classmethod
+    def _any_case(cls, value: object) -> object:
+        return value.strip().lower() if isinstance(value, str) else value
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(self.exec_timeout, self.measure_timeout, self.mem_mb)
+
+    @property
+    def callers(self) -> dict[bytes, str]:
+        """The name of each token's caller."""
+        entries = (_TOKEN.fullmatch(token.get_secret_value()) for token in self.tokens)
+        return {entry["secret"].encode(): entry["name"] or "unnamed" for entry in entries if entry}
+
+    @property
+    def secret_files(self) -> list[Path]:
+        """Kept from programs even if they lie inside the Python install."""
+        return [self._config.resolve()] if self._config else []

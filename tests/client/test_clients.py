@@ -1,0 +1,154 @@
+"""The three scorers, against the real service."""
+
+import asyncio
+import multiprocessing
+import pickle
+import signal
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import gaugeblock
+from gaugeblock import (
+    AsyncClient,
+    CadSubmission,
+    Client,
+    GaugeblockError,
+    InvalidSubmission,
+    PlateSpec,
+    RoundtripSubmission,
+    Unavailable,
+)
+from tests.support.processes import Server, free_port
+from tests.support.samples import RIGHT, SPEC, TOO_THICK, cad, roundtrip, slow
+
+
+class Blocking:
+    """An AsyncClient on a new event loop for every call, as some trainers use it."""
+
+    def __init__(self, client):
+        self.client = client
+
+    def __getattr__(self, name):
+        method = getattr(vars(self)["client"], name)
+        return lambda *arguments, **options: asyncio.run(method(*arguments, **options))
+
+
+@pytest.fixture(params=[Client, lambda *a, **k: Blocking(AsyncClient(*a, **k))], ids=["sync", "async"])
+def connect(request):
+    return request.param
+
+
+@pytest.fixture(params=["sync", "async", "local"])
+def scorer(request, embedded):
+    if request.param == "async":
+        return Blocking(AsyncClient(embedded.url))
+    return request.getfixturevalue("local" if request.param == "local" else "client")
+
+
+def test_the_public_surface():
+    assert set(gaugeblock.__all__) >= {
+        *("AsyncClient", "Client", "CadSubmission", "RoundtripSubmission", "Submission", "PlateSpec"),
+        *("Result", "Check", "Timing", "GaugeblockError", "InvalidSubmission", "Unauthorized", "Unavailable"),
+    }
+    assert all(hasattr(gaugeblock, name) for name in gaugeblock.__all__)
+
+
+def test_every_way_to_ask(scorer):
+    assert scorer.score_cad(RIGHT, spec="plate-01").reward == 1
+    assert scorer.score_cad(TOO_THICK, PlateSpec(**SPEC), scorer="0.5.0").reward == 0.9
+    assert scorer.score_cad(RIGHT, {name: np.float32(value) for name, value in SPEC.items()}).reward == 1
+    assert scorer.score(CadSubmission(completion=None, spec="plate-01", id="a")).id == "a"
+    assert scorer.score(RoundtripSubmission(original="ab", sender=None, text="ab")).reward == 1
+    assert scorer.score_roundtrip("a\ud800", sender="<code>a</code>", receiver="a\ud800").reward == 0.75
+    assert scorer.ready()
+    assert scorer.info()["slots"] == 2
+
+
+def test_the_callers_mistake_raises_and_names_the_field(scorer):
+    with pytest.raises(InvalidSubmission, match=r"spec\.width"):
+        scorer.score_cad(RIGHT, {**SPEC, "width": float("nan")})
+
+
+def test_many_results_keep_their_order_and_their_own_status(scorer):
+    items = [roundtrip(f"message {number}", id=str(number)) for number in range(5000)]
+    items[7], items[4500] = cad(spec="plate-99", id="7"), cad(object(), id="4500")
+    results = scorer.score_many(iter(items))
+    assert [result.id for result in results] == [str(number) for number in range(5000)]
+    assert {int(result.id): result.status for result in results if not result.reward} == {
+        7: "invalid",
+        4500: "invalid",
+    }
+    assert scorer.score_many([]) == []
+
+
+def test_a_reply_larger_than_any_body_is_still_scored(scorer):
+    huge = "x" * (33 << 20)
+    results = scorer.score_many([cad([{"role": "assistant", "content": huge}]), roundtrip(code=huge), cad()])
+    assert [(r.reward, r.outcome) for r in results] == [(0, "too_large"), (0, "too_large"), (1, "pass")]
+
+
+def test_batches_shrink_to_the_services_limits(connect, rq):
+    with Server(redis_url=rq.redis.url, max_batch=3).wait_for() as small:
+        results = connect(small.url).score_many(roundtrip(f"message {n}") for n in range(20))
+    assert [result.outcome for result in results] == ["compressed"] * 20
+
+
+def test_an_outage_is_never_a_zero(connect):
+    url = f"http://127.0.0.1:{free_port()}"
+    with pytest.raises(Unavailable, match="ConnectError"):
+        connect(url, deadline=0.5).score(cad())
+    skipped = connect(url, deadline=0.2, on_unavailable="skip").score(cad(id="a"))
+    assert (skipped.status, skipped.reward, skipped.id) == ("unavailable", None, "a")
+    assert [result.reward for result in connect(url, deadline=0.2).score_many([cad(), cad()])] == [None, None]
+    assert not connect(url).ready(wait=0.3)
+
+
+def test_slow_work_is_late_not_lost_even_across_a_restart(connect, rq):
+    with Server(redis_url=rq.redis.url, max_wait=0.3).wait_for() as hasty, ThreadPoolExecutor() as pool:
+        client = connect(hasty.url)
+        one, many = pool.submit(client.score, slow(1.5)), pool.submit(client.score_many, [slow(1.5), cad()])
+        hasty.stop(signal.SIGKILL)
+        hasty.start()
+        assert [result.reward for result in (one.result(), *many.result())] == [1, 1, 1]
+
+
+def test_settings_come_from_the_environment_and_proxies_do_not(connect, embedded, monkeypatch):
+    monkeypatch.setenv("GAUGEBLOCK_URL", f" {embedded.url.removeprefix('http://')}/\n")
+    monkeypatch.setenv("HTTP_PROXY", f"http://127.0.0.1:{free_port()}")
+    monkeypatch.delenv("NO_PROXY", raising=False)
+    monkeypatch.delenv("no_proxy", raising=False)
+    assert connect().ready()
+    assert not connect(trust_env=True).ready()
+
+
+def test_a_wrong_url_is_told_at_once(connect, embedded):
+    with pytest.raises(GaugeblockError, match="404"):
+        connect(f"{embedded.url}/v1").score(cad())
+    with pytest.raises(GaugeblockError, match="should look like"):
+        connect("redis://127.0.0.1")
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.parametrize("kind", [Client, AsyncClient])
+def test_a_used_client_survives_pickling_and_a_fork(kind, embedded):
+    def reward(client):
+        return (client if kind is Client else Blocking(client)).score(roundtrip("abcd")).reward
+
+    client = kind(embedded.url)
+    assert reward(client) == reward(pickle.loads(pickle.dumps(client))) == 0.5
+    forking = multiprocessing.get_context("fork")
+    shared = forking.Value("d")
+    child = forking.Process(target=lambda: setattr(shared, "value", reward(client)))
+    child.start()
+    child.join()
+    assert shared.value == reward(client) == 0.5
+
+
+def test_4096_concurrent_calls_finish(rq):
+    async def step():
+        async with AsyncClient(rq.url) as client:
+            return await asyncio.gather(*(client.score(roundtrip(f"{n:08}")) for n in range(4096)))
+
+    assert [result.reward for result in asyncio.run(step())] == [0.75] * 4096

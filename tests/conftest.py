@@ -1,0 +1,48 @@
+import os
+import signal
+
+import hypothesis
+import pytest
+
+from gaugeblock import Client
+from gaugeblock_service import LocalScorer
+from tests.support.processes import deployment
+
+hypothesis.settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+hypothesis.settings.load_profile("seeded")
+
+# So that a run that is cut short still stops its servers.
+signal.signal(signal.SIGTERM, signal.default_int_handler)
+
+for name in [name for name in os.environ if name.startswith("GAUGEBLOCK_")]:
+    del os.environ[name]
+
+
+@pytest.fixture(scope="session")
+def embedded():
+    with deployment("embedded") as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def rq():
+    with deployment("rq") as server:
+        yield server
+
+
+@pytest.fixture(params=["embedded", "rq"])
+def service(request):
+    """A running service with default settings, on each queue in turn."""
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def client(embedded):
+    with Client(embedded.url) as client:
+        yield client
+
+
+@pytest.fixture(scope="session")
+def local():
+    with LocalScorer(slots=2) as scorer:
+        yield scorer

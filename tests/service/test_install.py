@@ -1,0 +1,85 @@
+"""The distribution, installed as a user would into new virtual environments."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tarfile
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.support.processes import Server, eventually, is_running
+from tests.support.samples import ROOT, cad, roundtrip, slow
+
+UV = (sys.executable, "-m", "uv")
+
+
+def run(*command, cwd=None):
+    return subprocess.run(command, cwd=cwd, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+@pytest.fixture(scope="module")
+def checkout(tmp_path_factory):
+    """The working tree as a git repository, with a stray secret beside it."""
+    folder = tmp_path_factory.mktemp("checkout")
+    for name in ("client", "workers", "service"):
+        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, folder)
+    run("git", "init", "-q", cwd=folder)
+    run("git", "add", ".", cwd=folder)
+    run(
+        "git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-qm", "all", cwd=folder
+    )
+    (folder / ".env").write_text("SECRET=1")
+    run(*UV, "build", "-q", "--python", sys.executable, cwd=folder)
+    return folder
+
+
+def install(folder, requirement):
+    run(*UV, "venv", "-q", "--python", sys.executable, folder)
+    run(*UV, "pip", "install", "-q", "--python", folder, "-c", ROOT / "constraints.txt", requirement)
+    return folder / "bin"
+
+
+def test_the_sdist_ships_no_stray_file(checkout):
+    with tarfile.open(next(checkout.glob("dist/*.tar.gz"))) as sdist:
+        names = [name.partition("/")[2] for name in sdist.getnames()]
+    assert "client/gaugeblock/py.typed" in names
+    assert ".env" not in names
+
+
+def test_installed_plain_it_is_a_thin_client(checkout, tmp_path, embedded):
+    scripts = install(tmp_path / "venv", next(checkout.glob("dist/*.whl")))
+    installed = run(*UV, "pip", "freeze", "-q", "--python", scripts.parent).lower()
+    assert not [name for name in ("cadquery", "fastapi", "redis", "numpy") if name in installed]
+    code = f"import gaugeblock; print(gaugeblock.Client({embedded.url!r}).score({cad()!r}).reward)"
+    assert run(scripts / "python", "-c", code, cwd=tmp_path) == "1.0\n"
+    refusal = subprocess.run([scripts / "gaugeblock", "serve"], capture_output=True, text=True)
+    assert refusal.returncode == 1
+    assert "pip install '.[service]'" in refusal.stderr
+
+
+@pytest.mark.parametrize(("source", "stop"), [("wheel", signal.SIGINT), ("git", signal.SIGTERM)])
+def test_installed_whole_it_scores_and_leaves_nothing_behind(checkout, tmp_path, source, stop):
+    url = next(checkout.glob("dist/*.whl")).as_uri() if source == "wheel" else f"git+{checkout.as_uri()}"
+    scripts = install(tmp_path / "venv", f"gaugeblock[service] @ {url}")
+    with Server([scripts / "gaugeblock"], slots=1).wait_for() as server, ThreadPoolExecutor() as pool:
+        assert [result["reward"] for result in server.batch([cad(), roundtrip("abcd")])] == [1, 0.5]
+        # Here the project shares a folder with the libraries that programs may read.
+        for cheat in ("import gaugeblock.tasks.reference", "from gaugeblock_workers.plate import facts"):
+            assert "PermissionError" in server.score(cad(cheat))["detail"]
+
+        in_flight = pool.submit(server.score, slow(1))
+        eventually(lambda: server.info()["queued"]["cad"] or in_flight.done())
+        processes = server.descendants()
+        assert processes
+        assert list(server.temp.iterdir())
+        os.killpg(server.popen.pid, stop)  # the whole group, as a terminal does
+        assert server.popen.wait(60) == 0
+        assert in_flight.result()["reward"] == 1
+        assert not [process for process in processes if is_running(process)]
+        assert not list(server.temp.iterdir())
+        assert "Traceback" not in server.log

@@ -1,0 +1,1 @@
+"""Scoring. Kept free of imports, since jailed processes load this package too."""

@@ -1,0 +1,71 @@
+"""What front doors and workers keep in Redis, beside RQ's own keys.
+
+An RQ job is a parcel of our jobs: one CAD answer, or a chunk of round trips. Its verdicts are lines of JSON.
+Every name holds the service's version, so that during an upgrade each side talks only to its like.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypedDict
+
+import redis
+import rq
+from rq.serializers import JSONSerializer
+
+from gaugeblock import __version__
+from gaugeblock_workers.jobs import Lane
+
+PULSE_SECONDS = 1.0
+LEASE_SECONDS = 6
+
+_PREFIX = f"gaugeblock-{__version__}"
+SLOTS_KEY = f"{_PREFIX}:slots"  # a hash: slot name to the time of its last pulse, a space, and its status
+EVENTS_KEY = f"{_PREFIX}:events"  # a hash of counters
+SWEEP_KEY = f"{_PREFIX}:sweep"
+VERDICT_INDEX_KEY = f"{_PREFIX}:verdicts"  # stored verdicts, oldest first, so that their number is bounded
+
+
+class Keeping(TypedDict):
+    seconds: int
+    most: int
+
+
+class ParcelJob(rq.job.Job):
+    """Runs the worker's own scorer, never a function that is named in Redis."""
+
+    score: Callable[..., None]
+
+    def _execute(self) -> Any:
+        return self.score(self.id, **self.kwargs)
+
+
+def connect(url: str, timeout: float = 4.0) -> redis.Redis:
+    return redis.Redis.from_url(url, socket_timeout=timeout, socket_connect_timeout=timeout)
+
+
+def queue_for(lane: Lane, connection: redis.Redis) -> rq.Queue:
+    return rq.Queue(f"{_PREFIX}-{lane}", connection, job_class=ParcelJob, serializer=JSONSerializer)
+
+
+def verdict_key(parcel_id: str) -> str:
+    return f"{_PREFIX}:verdict:{parcel_id}"
+
+
+def verdict_channel(lane: Lane) -> str:
+    """Carries a parcel's id, a newline, and its verdicts."""
+    return f"{_PREFIX}:done:{lane}"
+
+
+def read_slots(connection: redis.Redis) -> tuple[list[bytes], list[bytes]]:
+    """The statuses of live slots, and the names of dead ones. Only Redis's clock is trusted."""
+    with connection.pipeline(transaction=False) as pipeline:
+        pipeline.time()
+        pipeline.hgetall(SLOTS_KEY)
+        (now, _), entries = pipeline.execute()
+    live, dead = [], []
+    for name, entry in entries.items():
+        pulsed, _, status = entry.partition(b" ")
+        if now - int(pulsed) <= LEASE_SECONDS:
+            live.append(status)
+        else:
+            dead.append(name)
+    return live, dead

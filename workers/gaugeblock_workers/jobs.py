@@ -1,0 +1,49 @@
+"""The work that a queue carries. A job holds all that can move its score, and nothing else."""
+
+import json
+from typing import Annotated, ClassVar, Literal, TypeAlias
+
+from pydantic import BaseModel, Field, TypeAdapter
+
+from gaugeblock.submissions import CadScorer
+from gaugeblock.tasks.specs import PlateSpec
+from gaugeblock_workers.sandbox.jail import Limits
+
+Lane: TypeAlias = Literal["cad", "roundtrip"]
+LANES: tuple[Lane, ...] = ("cad", "roundtrip")
+
+
+class PlateJob(BaseModel):
+    lane: ClassVar[Lane] = "cad"
+
+    kind: Literal["cad"] = "cad"
+    program: str
+    spec: PlateSpec
+    scorer: CadScorer
+    limits: Limits
+
+
+class RoundtripJob(BaseModel):
+    lane: ClassVar[Lane] = "roundtrip"
+
+    kind: Literal["roundtrip"] = "roundtrip"
+    original: str
+    code_bytes: int | None
+    text: str | None
+    errored: bool = False
+    oversize: str | None = Field(
+        default=None, description="The field that was over its limit, and so left out."
+    )
+
+
+Job: TypeAlias = PlateJob | RoundtripJob
+_JOB: TypeAdapter[Job] = TypeAdapter(Annotated[Job, Field(discriminator="kind")])
+
+
+# Through the standard library, since pydantic's JSON refuses a lone surrogate.
+def dump_job(job: Job) -> str:
+    return json.dumps(job.model_dump(), separators=(",", ":"))
+
+
+def load_job(text: str) -> Job:
+    return _JOB.validate_python(json.loads(text))

@@ -1,0 +1,90 @@
+"""From a plate job to its verdict."""
+
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from gaugeblock.results import Check, Result
+from gaugeblock.submissions import CadScorer
+from gaugeblock.tasks.specs import PlateSpec
+from gaugeblock.text import printable
+from gaugeblock_workers.jobs import PlateJob
+from gaugeblock_workers.plate import rules
+from gaugeblock_workers.plate.facts import Bore, Facts
+from gaugeblock_workers.sandbox.faults import NotBuilt
+from gaugeblock_workers.sandbox.jail import Jail
+
+BUILT_FLOOR = 0.05
+_LISTED_BORES = 32
+_FACTS = TypeAdapter(Facts)
+
+
+def score(job: PlateJob, jail: Jail) -> Result:
+    exact = rules.RUBRICS[job.scorer].exact
+    try:
+        brep = jail.build(job.program, job.limits)
+        facts = jail.inspect(brep, job.limits, "gaugeblock_workers.plate.measure", _FACTS, exact=exact)
+    except NotBuilt as failure:
+        return not_built(failure, job.scorer)
+    return judge(facts, job.spec, job.scorer)
+
+
+def judge(facts: Facts, spec: PlateSpec, scorer: CadScorer) -> Result:
+    gates = rules.gates(facts, spec)
+    requirements = rules.requirements(facts, spec, rules.RUBRICS[scorer])
+    gates_passed = all(gate.passed for gate in gates)
+    share = round(sum(check.passed for check in requirements) / len(requirements), 4) if gates_passed else 0
+    reward = max(share, BUILT_FLOOR)
+    for check in (checks := gates + requirements):
+        check.detail = printable(check.detail)
+    failures = [f"{check.name} is {check.detail}" for check in checks if not check.passed]
+    return Result(
+        kind="cad",
+        status="scored",
+        scorer=scorer,
+        reward=reward,
+        outcome="gated" if not gates_passed else "partial" if failures else "pass",
+        detail="; ".join(failures) or "every gate and requirement is met",
+        checks=checks,
+        metrics=_metrics(reward, gates_passed, requirements),
+        measured=_measured(facts),
+    )
+
+
+def not_built(failure: NotBuilt, scorer: CadScorer) -> Result:
+    return Result(
+        kind="cad",
+        status="scored",
+        scorer=scorer,
+        reward=0.0,
+        outcome=failure.outcome,
+        detail=printable(failure.detail),
+        metrics=_metrics(0.0, False, []),
+    )
+
+
+def _metrics(reward: float, gates_passed: bool, requirements: list[Check]) -> dict[str, float]:
+    passed = {check.name for check in requirements if check.passed}
+    return {
+        "spec_reward": reward,
+        "built": float(bool(requirements)),
+        "gates_passed": float(gates_passed),
+        **{f"m_{name.replace(':', '_')}": float(name in passed) for name in rules.REQUIREMENTS},
+    }
+
+
+def _measured(facts: Facts) -> dict[str, Any]:
+    def listed(bores: list[Bore], *names: str) -> list[dict[str, float]]:
+        return [{name: getattr(bore, name) + 0.0 for name in names} for bore in bores[:_LISTED_BORES]]
+
+    return {
+        "size": list(facts.box.size),
+        "min": list(facts.box.low),
+        "max": list(facts.box.high),
+        "volume": facts.volume,
+        "solids": facts.solids,
+        "hole_count": len(facts.holes),
+        "holes": listed(facts.holes, "x", "y", "diameter", "depth"),
+        "partial_bores": listed(facts.partial_bores, "x", "y", "diameter", "coverage"),
+        "side_bores": facts.side_bores,
+    }

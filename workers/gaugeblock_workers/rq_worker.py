@@ -1,0 +1,209 @@
+"""One worker process: a slot fed by an RQ queue."""
+
+import contextlib
+import logging
+import os
+import signal
+import sys
+import threading
+import uuid
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import redis
+import rq
+from pydantic import BaseModel
+from rq.exceptions import DequeueTimeout
+from rq.executions import Execution
+from rq.serializers import JSONSerializer
+from rq.worker import WorkerStatus
+
+from gaugeblock_workers import broker, logs
+from gaugeblock_workers.jobs import Lane, load_job
+from gaugeblock_workers.recovery import Sweeper
+from gaugeblock_workers.slot import SandboxMode, SelfTestFailed, Slot, slot_for
+
+log = logging.getLogger("gaugeblock_workers.rq_worker")
+
+SELF_TEST_EXIT_CODE = 3
+_STORE = """
+redis.call('SET', KEYS[1], ARGV[1], 'EX', ARGV[2])
+local stored = redis.call('RPUSH', KEYS[2], KEYS[1])
+redis.call('EXPIRE', KEYS[2], ARGV[2])
+for _ = 1, math.min(stored - ARGV[3], 10) do
+    redis.call('DEL', redis.call('LPOP', KEYS[2]))
+end
+"""
+
+
+class WorkerOrders(BaseModel):
+    """Sent on standard input, where other users cannot read the Redis password."""
+
+    lane: Lane
+    redis_url: str
+    sandbox: SandboxMode
+    secrets: list[Path]
+    log_level: logs.LogLevel
+    log_format: logs.LogFormat
+    replacement: bool = False
+
+
+class SlotWorker(rq.SimpleWorker):
+    """Does not fork, since the slot has its own warm builder and its own time limits."""
+
+    def __init__(self, slot: Slot, connection: redis.Redis, stopping: threading.Event) -> None:
+        super().__init__(
+            [broker.queue_for(slot.status.lane, connection)],
+            connection=connection,
+            job_class=broker.ParcelJob,
+            serializer=JSONSerializer,
+            worker_ttl=16,  # RQ then waits a second at a time for work
+            log_job_description=False,
+        )
+        self._slot = slot
+        self._stopping = stopping
+        self._store = connection.register_script(_STORE)
+        self._in_hand: tuple[rq.job.Job, Execution] | None = None
+        self._verdicts = ""
+
+    def keep_lease(self) -> None:
+        if in_hand := self._in_hand:
+            self.maintain_heartbeats(*in_hand)
+
+    def get_heartbeat_ttl(self, job: rq.job.Job, working_time: float = 0.0) -> int:
+        return broker.LEASE_SECONDS
+
+    def dequeue_job_and_maintain_ttl(
+        self, timeout: int | None, max_idle_time: int | None = None
+    ) -> tuple[rq.job.Job, rq.Queue] | None:
+        """Unlike RQ's, heeds a stop, mends the slot between waits, and lets Redis errors through."""
+        while not self._stopping.is_set():
+            self._slot.mend()
+            try:
+                return rq.Queue.dequeue_any(
+                    self.queues, timeout, self.connection, self.job_class, self.serializer
+                )
+            except DequeueTimeout:
+                self.set_state(WorkerStatus.IDLE)
+                self.heartbeat()
+        return None
+
+    def execute_job(self, job: rq.job.Job, queue: rq.Queue) -> None:
+        assert isinstance(job, broker.ParcelJob)
+        job.score = self._score
+        job.redis_server_version = self.queues[0].get_redis_server_version()
+        if job.worker_name:
+            self._slot.events["job_retries"] += 1
+        self._in_hand = job, self.prepare_execution(job)
+        try:
+            self.perform_job(job, queue, self._in_hand[1])
+        finally:
+            self._in_hand = None
+
+    def handle_job_success(self, job: rq.job.Job, *args: Any, **kwargs: Any) -> None:
+        # Told only once the job is gone, or a caller who asks again at once would join a finished job.
+        super().handle_job_success(job, *args, **kwargs)
+        self.connection.publish(broker.verdict_channel(self._slot.status.lane), f"{job.id}\n{self._verdicts}")
+
+    def _score(self, parcel_id: str, jobs: list[str], keeping: broker.Keeping | None) -> None:
+        self._verdicts = "\n".join(self._slot.run(load_job(job)).model_dump_json() for job in jobs)
+        if keeping:
+            keys = [broker.verdict_key(parcel_id), broker.VERDICT_INDEX_KEY]
+            self._store(keys, [self._verdicts, keeping["seconds"], keeping["most"]])
+
+    def run_maintenance_tasks(self) -> None:
+        """The sweeper does this from the pulse, so that it happens while the worker is busy too."""
+
+    def subscribe(self) -> None:
+        """RQ's remote commands act on a forked work horse, and there is none."""
+
+    def _install_signal_handlers(self) -> None:
+        """The process has its own, which outlive any one connection."""
+
+
+class WorkerProcess:
+    def __init__(self, slot: Slot, redis_url: str, stopping: threading.Event) -> None:
+        self._slot = slot
+        self._redis_url = redis_url
+        self._stopping = stopping
+        self._finished = threading.Event()
+        self._worker: SlotWorker | None = None
+
+    def run(self) -> None:
+        """Work until told to stop. The slot stays warm through any Redis outage."""
+        log.info("worker ready", extra={"lane": self._slot.status.lane, "pid": os.getpid()})
+        pulse = threading.Thread(target=self._pulse, daemon=True)
+        pulse.start()
+        try:
+            while not self._stopping.is_set():
+                self._slot.mend()
+                with contextlib.suppress(redis.RedisError), broker.connect(self._redis_url) as connection:
+                    self._worker = SlotWorker(self._slot, connection, self._stopping)
+                    self._worker.work(logging_level="WARNING")
+                self._stopping.wait(0.5)
+        finally:
+            self._finished.set()
+            pulse.join()
+
+    def _pulse(self) -> None:
+        name, connection = uuid.uuid4().hex, broker.connect(self._redis_url)
+        sweeper, reported, reachable = Sweeper(connection), Counter[str](), True
+        while True:
+            try:
+                self._report(connection, name, reported)
+                if self._worker:
+                    self._worker.keep_lease()
+                sweeper.sweep()
+                reachable = True
+            except redis.RedisError as error:
+                if reachable:
+                    log.warning("cannot reach Redis; trying on", extra={"trouble": str(error)})
+                reachable = False
+            except Exception:
+                log.exception("a pulse failed")
+            if self._finished.wait(broker.PULSE_SECONDS):
+                break
+        with contextlib.suppress(redis.RedisError):
+            connection.hdel(broker.SLOTS_KEY, name)
+
+    def _report(self, connection: redis.Redis, name: str, reported: Counter[str]) -> None:
+        now, _ = connection.time()
+        news = self._slot.events.copy() - reported
+        with connection.pipeline() as pipeline:
+            pipeline.hset(broker.SLOTS_KEY, name, f"{now} {self._slot.status.model_dump_json()}")
+            for event, count in news.items():
+                pipeline.hincrby(broker.EVENTS_KEY, event, count)
+            pipeline.execute()
+        reported.update(news)
+
+
+def main() -> None:
+    stopping = threading.Event()
+
+    def stop_with_supervisor() -> None:
+        while os.read(sys.stdin.fileno(), 1):
+            pass
+        stopping.set()
+
+    # The supervisor stops its workers by closing their input, so they also stop if it is killed.
+    orders = WorkerOrders.model_validate_json(sys.stdin.readline())
+    threading.Thread(target=stop_with_supervisor, daemon=True).start()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: threading.Thread(target=stopping.set).start())
+    logs.configure(orders.log_level, orders.log_format)
+
+    with contextlib.closing(slot_for(orders.lane, orders.sandbox, orders.secrets)) as slot:
+        slot.events["worker_restarts"] += orders.replacement
+        exit_code = SELF_TEST_EXIT_CODE
+        try:
+            slot.mend()
+            exit_code = 1  # it did start once, so a replacement is worth trying
+            WorkerProcess(slot, orders.redis_url, stopping).run()
+        except SelfTestFailed as failure:
+            print(f"gaugeblock worker: {failure}", file=sys.stderr)
+            sys.exit(exit_code)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,112 @@
+"""The warm process that every program and inspector is forked from.
+
+It only forks and reaps. No spec, program or BREP passes through it, for its heap is every later fork's too.
+"""
+
+import json
+import os
+import signal
+import socket
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NoReturn
+
+from gaugeblock_workers.sandbox import scratch, tuning
+from gaugeblock_workers.sandbox.channel import MAX_CONTROL_BYTES, Channel, Tag, frame
+from gaugeblock_workers.sandbox.policy import Policy, die_with
+
+
+class Builder:
+    def __init__(self, control: socket.socket, folder: Path, secrets: list[Path]) -> None:
+        self._control = control
+        self._children: set[int] = set()
+        self._versions = tuning.load_kernel()
+        self._policy = Policy(folder, secrets)
+
+        # Not at the top, since these import the kernel and tuning must come first.
+        from gaugeblock_workers.sandbox import inspector, program
+
+        self._prepare: dict[str, Callable[..., Callable[[Channel], None]]] = {
+            "program": program.prepare,
+            "inspector": inspector.prepare,
+        }
+        scratch.empty(folder)
+        tuning.freeze()
+
+    def serve(self) -> None:
+        """Obey the slot until it hangs up or dies."""
+        try:
+            self._reply({"versions": self._versions, "missing": self._policy.missing})
+            while True:
+                message, descriptors, _, _ = socket.recv_fds(self._control, MAX_CONTROL_BYTES, 1)
+                if not message:
+                    return
+                match json.loads(message):
+                    case {"fork": order}:
+                        self._reply(self._fork(order, descriptors[0]))
+                    case {"poll": pid}:
+                        self._reply(self._reap(pid, os.WNOHANG))
+                    case {"kill": pid}:
+                        self._reply(self._kill(pid))
+        except ConnectionError:
+            return
+        finally:
+            for pid in list(self._children):
+                self._kill(pid)
+
+    def _reply(self, message: object) -> None:
+        self._control.send(json.dumps(message).encode())
+
+    def _fork(self, order: dict[str, Any], descriptor: int) -> int:
+        builder = os.getpid()
+        if (pid := os.fork()) == 0:
+            self._become(order, descriptor, builder)
+        os.close(descriptor)
+        self._children.add(pid)
+        return pid
+
+    def _become(self, order: dict[str, Any], descriptor: int, builder: int) -> NoReturn:
+        channel = Channel(descriptor)
+        leave = os._exit  # held here, out of a program's easy reach
+        try:
+            try:
+                die_with(builder)
+                os.dup2(1, 2)
+                run = self._prepare[order["role"]](**order["arguments"])
+                self._policy.enter(**order["policy"], keep=descriptor)
+            except Exception as error:
+                channel.send(frame(Tag.FAILURE, repr(error).encode()))
+            else:
+                channel.send(frame(Tag.JAILED))
+                run(channel)
+        finally:
+            leave(1)
+
+    def _kill(self, pid: int) -> dict[str, int] | None:
+        os.kill(pid, signal.SIGKILL)
+        return self._reap(pid, 0)
+
+    def _reap(self, pid: int, options: int) -> dict[str, int] | None:
+        reaped, status, usage = os.wait4(pid, options)
+        if not reaped:
+            return None
+        self._children.remove(pid)
+        warm_bytes = int(Path("/proc/self/statm").read_bytes().split()[1]) * os.sysconf("SC_PAGESIZE")
+        return {"code": os.waitstatus_to_exitcode(status), "growth": usage.ru_maxrss * 1024 - warm_bytes}
+
+
+def main() -> None:
+    # A stop signal sent to the whole service must not end a program: that would look like its own crash.
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.SIG_IGN)
+    folder = Path.cwd()
+    try:
+        Builder(socket.socket(fileno=int(sys.argv[1])), folder, [Path(path) for path in sys.argv[2:]]).serve()
+    finally:
+        scratch.remove(folder)
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

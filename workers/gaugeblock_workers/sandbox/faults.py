@@ -1,0 +1,28 @@
+"""Whose fault it is."""
+
+from typing import Literal, TypeAlias
+
+Failure: TypeAlias = Literal[
+    "no_code",
+    "syntax_error",
+    "runtime_error",
+    "no_solid",
+    "timeout",
+    "out_of_memory",
+    "crashed",
+    "too_large",
+    "unmeasurable",
+]
+
+
+class NotBuilt(Exception):
+    """The answer's own failure, which earns 0."""
+
+    def __init__(self, outcome: Failure, detail: str) -> None:
+        super().__init__(detail)
+        self.outcome = outcome
+        self.detail = detail
+
+
+class Fault(Exception):
+    """The service's failure, which must never become a reward."""

@@ -1,0 +1,187 @@
+"""Running a program and measuring its part, and deciding whose fault it is when either goes wrong."""
+
+import errno
+import json
+import logging
+import os
+import shutil
+import signal
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter
+
+from gaugeblock_workers.sandbox import scratch
+from gaugeblock_workers.sandbox.channel import Tag, request_frame
+from gaugeblock_workers.sandbox.faults import Failure, Fault, NotBuilt
+from gaugeblock_workers.sandbox.remote import BuilderHandle, Exited, Fork, Garbled, OutOfTime
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+_ATTEMPTS = 3
+_INSPECTIONS_PER_FORK = 500
+_GREEDY_BYTES = 256 << 20
+# Far above any real part, and low enough that no product of three overflows in a rubric.
+_LARGEST_FACT = 1e60
+_FAILURE = TypeAdapter(tuple[Failure, str])
+
+
+@dataclass(frozen=True)
+class Limits:
+    exec_timeout: float = 10.0
+    measure_timeout: float = 10.0
+    mem_mb: int = 2048
+
+
+class _Doubtful(Exception):
+    """A failure that may not be the answer's doing. `final` is what it means if it keeps happening."""
+
+    def __init__(self, final: Exception) -> None:
+        self.final = final
+
+
+class Jail:
+    """One builder and its forks. After a Fault or an OSError it must be closed, not used again."""
+
+    def __init__(self, secrets: Iterable[Path] = (), events: Counter[str] | None = None) -> None:
+        self.builder = BuilderHandle(secrets)
+        self._events = Counter() if events is None else events
+        self._inspectors: dict[str, Fork] = {}
+
+    def build(self, code: str, limits: Limits, **options: Any) -> bytes:
+        """Run `code` in a fresh fork and return the BREP of its part. Raises NotBuilt."""
+        return self._insist(lambda: self._build(request_frame({"code": code, **options}), limits))
+
+    def inspect(self, brep: bytes, limits: Limits, module: str, facts: TypeAdapter[T], **arguments: Any) -> T:
+        """What `measure` in `module` finds in a BREP. Raises NotBuilt."""
+        return self._insist(lambda: self._inspect(request_frame(arguments, brep), limits, module, facts))
+
+    def close(self) -> None:
+        while self._inspectors:
+            self._inspectors.popitem()[1].abandon()
+        self.builder.close()
+
+    def _insist(self, attempt: Callable[[], T]) -> T:
+        for _ in range(_ATTEMPTS):
+            try:
+                return attempt()
+            except _Doubtful as doubt:
+                final = doubt.final
+                self._events["reruns"] += 1
+                log.info("running again in a fresh fork", extra={"cause": type(final).__name__})
+        raise final
+
+    def _build(self, request: bytes, limits: Limits) -> bytes:
+        policy = {"mem_mb": limits.mem_mb, "cpu_seconds": limits.exec_timeout, "may_write": True}
+        program = Fork(self.builder, {"role": "program", "arguments": {}, "policy": policy})
+        try:
+            try:
+                return self._run(program, request, limits)
+            finally:
+                program.close()
+                scratch.empty(self.builder.scratch)
+        except NotBuilt as failure:
+            if shutil.disk_usage(self.builder.scratch).free < 1 << 20:
+                raise Fault("the scratch space is full") from failure
+            # A neighbour may have filled the disk for a moment.
+            if os.strerror(errno.ENOSPC) in failure.detail:
+                raise _Doubtful(failure) from failure
+            raise
+
+    def _run(self, program: Fork, request: bytes, limits: Limits) -> bytes:
+        def keep_quota() -> None:
+            if program.meter.bytes_written() > scratch.MAX_BYTES or scratch.over_quota(self.builder.scratch):
+                quota = f"{scratch.MAX_BYTES >> 20} MiB or {scratch.MAX_ENTRIES} files"
+                raise NotBuilt("too_large", f"the program wrote more than {quota}")
+
+        out_of_time = NotBuilt("timeout", f"the program ran for more than {limits.exec_timeout:g} s")
+        try:
+            reply = program.exchange(request, limits.exec_timeout, keep_quota)
+            keep_quota()
+            return _result(*reply)
+        except OutOfTime:
+            raise out_of_time from None
+        except Garbled:
+            raise NotBuilt("crashed", "the program wrote over its own result") from None
+        except Exited as exited:
+            if exited.code == -signal.SIGXCPU:
+                raise out_of_time from None
+            raise _blame(exited, NotBuilt("crashed", f"the program {_ending(exited)}")) from None
+
+    def _inspect(self, request: bytes, limits: Limits, module: str, facts: TypeAdapter[T]) -> T:
+        inspector = self._inspector(module, limits)
+        try:
+            return _read_facts(inspector, request, limits, facts)
+        except (NotBuilt, _Doubtful) as failure:
+            if isinstance(failure, NotBuilt) and failure.outcome == "no_solid":
+                raise
+            self._retire(module)
+            # An earlier part may have left it in a bad way, so only a fresh inspector's failure counts.
+            if isinstance(failure, NotBuilt) and inspector.requests > 1:
+                raise _Doubtful(failure) from failure
+            raise
+        except OutOfTime:
+            self._retire(module)
+            detail = f"measuring the part took more than {limits.measure_timeout:g} s"
+            raise NotBuilt("unmeasurable", detail) from None
+
+    def _inspector(self, module: str, limits: Limits) -> Fork:
+        policy = {"mem_mb": limits.mem_mb, "cpu_seconds": None, "may_write": False}
+        order = {"role": "inspector", "arguments": {"module": module}, "policy": policy}
+        current = self._inspectors.get(module)
+        if current and (current.order != order or current.requests >= _INSPECTIONS_PER_FORK):
+            self._retire(module)
+        if module not in self._inspectors:
+            self._inspectors[module] = Fork(self.builder, order)
+        return self._inspectors[module]
+
+    def _retire(self, module: str) -> None:
+        self._events["inspector_restarts"] += 1
+        self._inspectors.pop(module).close()
+
+
+def _read_facts(inspector: Fork, request: bytes, limits: Limits, facts: TypeAdapter[T]) -> T:
+    try:
+        reply = _result(*inspector.exchange(request, limits.measure_timeout))
+        return facts.validate_python(json.loads(reply, parse_float=_bounded, parse_constant=_bounded))
+    except (Garbled, ValueError, RecursionError):
+        raise NotBuilt("unmeasurable", "the part's measurements are not finite numbers") from None
+    except Exited as exited:
+        crash = NotBuilt("unmeasurable", f"the part cannot be measured: the inspector {_ending(exited)}")
+        raise _blame(exited, crash) from None
+
+
+def _result(tag: int, payload: bytes) -> bytes:
+    if tag == Tag.RESULT:
+        return payload
+    try:
+        # Through the standard parser, which unlike pydantic's takes a lone surrogate.
+        failure = NotBuilt(*_FAILURE.validate_python(json.loads(payload[: 1 << 14])))
+    except (ValueError, RecursionError):
+        raise Garbled from None
+    raise failure
+
+
+def _blame(exited: Exited, crash: NotBuilt) -> Exception:
+    """A jailed process cannot send SIGKILL. It can only draw one, by making the machine run out of memory."""
+    if exited.code != -signal.SIGKILL:
+        return crash
+    if exited.growth > _GREEDY_BYTES:
+        return _Doubtful(NotBuilt("out_of_memory", "the system kept ending it for the memory that it took"))
+    return _Doubtful(Fault("jailed processes keep being killed from outside"))
+
+
+def _ending(exited: Exited) -> str:
+    if exited.code >= 0:
+        return "exited before it gave a result"
+    return f"crashed ({signal.strsignal(-exited.code)})"
+
+
+def _bounded(text: str) -> float:
+    if not abs(number := float(text)) < _LARGEST_FACT:
+        raise ValueError(text)
+    return number

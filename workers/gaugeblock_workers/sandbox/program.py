@@ -1,0 +1,121 @@
+"""One answer's process. Once the model's code has started, nothing that it sends is believed."""
+
+import __future__
+
+import errno
+import io
+import math
+import mmap
+import random
+import sys
+import traceback
+import types
+from collections.abc import Callable
+from typing import Any
+
+import cadquery
+from OCP.BRepTools import BRepTools
+from OCP.TopoDS import TopoDS_Shape
+from OCP.TopTools import TopTools_FormatVersion
+
+from gaugeblock_workers.sandbox.channel import MAX_REPLY_BYTES, Channel, Tag, failure_frame, frame
+from gaugeblock_workers.sandbox.faults import Failure, NotBuilt
+
+_FILENAME = "<answer>"
+_RESERVE_BYTES = 8 << 20
+
+
+class _Discard(io.RawIOBase):
+    """Drops output without a system call, so that printing never counts against the scratch quota."""
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        return len(data)
+
+    def fileno(self) -> int:
+        return 1
+
+
+def prepare() -> Callable[[Channel], None]:
+    sys.stdout = sys.stderr = io.TextIOWrapper(io.BufferedWriter(_Discard()), "utf-8", "backslashreplace")
+    sys.argv = ["answer.py"]
+    random.seed(0)  # so that equal programs get equal verdicts
+    return _answer
+
+
+def _answer(channel: Channel) -> None:
+    arguments, _ = channel.receive()
+    # Given back on failure, when there may be no other memory left to describe it with.
+    reserve = mmap.mmap(-1, _RESERVE_BYTES, mmap.MAP_PRIVATE)
+    try:
+        reply = frame(Tag.RESULT, _brep(_part(_run(arguments["code"]))))
+    except BaseException as error:
+        reserve.close()
+        reply = failure_frame(error if isinstance(error, NotBuilt) else _explain(error))
+    channel.send(reply)
+
+
+def _run(code: str) -> dict[str, Any]:
+    try:
+        compiled = compile(code, _FILENAME, "exec", __future__.annotations.compiler_flag, dont_inherit=True)
+    except SyntaxError as error:
+        where = f"line {error.lineno}: " if error.lineno else ""
+        raise NotBuilt("syntax_error", f"{where}{type(error).__name__}: {error.msg}") from None
+    except (ValueError, RecursionError, MemoryError, OverflowError) as error:
+        raise NotBuilt(
+            "syntax_error", f"the code does not compile: {type(error).__name__}: {error}"
+        ) from None
+    module = sys.modules["answer"] = types.ModuleType("answer")
+    vars(module).update(cq=cadquery, cadquery=cadquery, math=math)
+    exec(compiled, vars(module))
+    return vars(module)
+
+
+def _part(namespace: dict[str, Any]) -> TopoDS_Shape:
+    if (result := namespace.get("result")) is None:
+        raise NotBuilt("no_solid", "the code does not put a part in `result`")
+    if isinstance(result, cadquery.Workplane):
+        shapes = [item for item in result.objects if _holds_shape(item)]
+        if not shapes:
+            raise NotBuilt("no_solid", "`result` is a Workplane with no shape on its stack")
+        result = shapes[0] if len(shapes) == 1 else cadquery.Compound.makeCompound(shapes)
+    if not _holds_shape(result):
+        raise NotBuilt("no_solid", f"`result` is of type {type(result).__name__}, not a Workplane or a Shape")
+    return result.wrapped
+
+
+def _holds_shape(item: object) -> bool:
+    wrapped = getattr(item, "wrapped", None)
+    return isinstance(wrapped, TopoDS_Shape) and not wrapped.IsNull()
+
+
+def _brep(shape: TopoDS_Shape) -> bytes:
+    stream = io.BytesIO()
+    BRepTools.Write_s(shape, stream, False, False, TopTools_FormatVersion.TopTools_FormatVersion_CURRENT)
+    if stream.tell() > MAX_REPLY_BYTES:
+        raise NotBuilt("too_large", f"the part's BREP is over {MAX_REPLY_BYTES >> 20} MiB")
+    return stream.getvalue()
+
+
+def _explain(error: BaseException) -> NotBuilt:
+    outcome: Failure = "runtime_error"
+    if isinstance(error, MemoryError) or type(error).__name__ == "Standard_OutOfMemory":
+        outcome = "out_of_memory"
+    elif isinstance(error, OSError) and error.errno == errno.EFBIG:
+        outcome = "too_large"
+    return NotBuilt(outcome, f"{_where(error)}{type(error).__name__}: {error}".removesuffix(": "))
+
+
+def _where(error: BaseException) -> str:
+    """The answer's innermost line, and the CadQuery function or other library that it had called."""
+    line = callee = ""
+    for called, number in traceback.walk_tb(error.__traceback__):
+        if called.f_code.co_filename == _FILENAME:
+            line, callee = f"line {number}", ""
+        elif str(called.f_globals.get("__name__")).startswith("cadquery."):
+            callee = f", in CadQuery's {called.f_code.co_name}"
+        else:
+            callee = callee or ", in a library"
+    return f"{line}{callee}: " if line else ""

@@ -41,5 +41,7 @@ $(VENV)/.service: pyproject.toml constraints.txt | $(BIN)/pip service-packages
 
 $(VENV)/.dev: pyproject.toml constraints.txt | $(BIN)/pip test-packages
 	@echo "Installing the service and its test tools into $(VENV); the first time takes a few minutes."
-	$(INSTALL) --editable '.[service,dev]'
+	$(INSTALL) uv
+	$(BIN)/uv pip install --quiet --python $(VENV) --compile-bytecode \
+		--constraint constraints.txt --editable '.[service,dev]'
 	@touch $@ $(VENV)/.service

@@ -9,8 +9,7 @@ from gaugeblock_service.cli import running
 
 # Plain tracebacks, since the pretty ones can show local variables, tokens among them.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (running.serve, running.worker, running.doctor):
-    app.command()(command)
+app.add_typer(running.commands)
 
 
 def _show_version(asked: bool) -> None:

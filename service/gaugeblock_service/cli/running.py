@@ -15,7 +15,10 @@ from gaugeblock_workers.jobs import Lane
 from gaugeblock_workers.rq_worker import WorkerOrders
 from gaugeblock_workers.supervisor import Supervisor
 
+commands = typer.Typer()
 
+
+@commands.command()
 @with_settings(*Settings.model_fields)
 def serve(settings: Settings) -> None:
     """Run the front door: with its own scoring slots, or with --redis-url in front of RQ workers."""
@@ -26,6 +29,7 @@ def serve(settings: Settings) -> None:
     server.serve(settings)
 
 
+@commands.command()
 @with_settings("redis_url", "slots", "sandbox", "log_level", "log_format")
 def worker(settings: Settings) -> None:
     """Run RQ workers: one for each CAD slot, and one for round trips. Limits come with each job."""
@@ -46,6 +50,7 @@ def worker(settings: Settings) -> None:
     raise typer.Exit(Supervisor(orders).run())
 
 
+@commands.command()
 @with_settings("redis_url", "slots")
 def doctor(settings: Settings) -> None:
     """Try each sandbox layer and dependency for real, and say how to mend what fails."""

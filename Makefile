@@ -3,13 +3,20 @@ VENV := .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
 
-.PHONY: serve test lint format constraints service-packages test-packages
+.PHONY: serve test test-docker image lint format constraints service-packages test-packages
 
 serve: $(VENV)/.service  ## Set up and run the service. Flags go in ARGS.
 	exec $(BIN)/gaugeblock serve $(ARGS)
 
 test: lint  ## Set up, lint and run every test. Arguments for pytest go in ARGS.
 	$(BIN)/pytest $(ARGS)
+
+test-docker: $(VENV)/.dev  ## Test the containers, building the image if there is none.
+	docker image inspect gaugeblock >/dev/null 2>&1 || $(MAKE) image
+	$(BIN)/pytest tests/docker/test_compose.py $(ARGS)
+
+image:
+	docker build --file docker/Dockerfile --tag gaugeblock .
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check

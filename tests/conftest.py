@@ -1,4 +1,5 @@
 import os
+import resource
 import signal
 
 import hypothesis
@@ -6,7 +7,7 @@ import pytest
 
 from gaugeblock import Client
 from gaugeblock_service import LocalScorer
-from tests.support.processes import deployment
+from tests.support.processes import Process, deployment
 
 hypothesis.settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 hypothesis.settings.load_profile("seeded")
@@ -14,8 +15,20 @@ hypothesis.settings.load_profile("seeded")
 # So that a run that is cut short still stops its servers.
 signal.signal(signal.SIGTERM, signal.default_int_handler)
 
+# One test opens thousands of connections.
+resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
+
 for name in [name for name in os.environ if name.startswith("GAUGEBLOCK_")]:
     del os.environ[name]
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    for process in Process.live if report.failed else ():
+        notable = [line[:400] for line in process.log.splitlines() if '"event": "request"' not in line]
+        report.sections.append((" ".join(map(str, process.command[-3:])), "\n".join(notable[-25:])))
+    return report
 
 
 @pytest.fixture(scope="session")

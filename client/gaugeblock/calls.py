@@ -18,7 +18,7 @@ from gaugeblock.submissions import SubmissionLike
 from gaugeblock.text import printable
 
 _BATCH_ITEMS, _BATCH_BYTES = 4096, 8 * MIB
-_FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 5.0
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 2.0
 _CONNECT_TIMEOUT = 10.0
 # Above the service's default max_wait. A silent connection is dropped, and the retry joins the same job.
 _READ_TIMEOUT = 120.0

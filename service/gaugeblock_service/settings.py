@@ -60,6 +60,7 @@ class Settings(BaseSettings):
     cache: bool = Field(True, description="Reuse finished verdicts.")
     cache_size: int = Field(20_000, ge=1, description="Verdicts kept for reuse.")
     cache_ttl: int = Field(3600, ge=1, description="Seconds that a verdict is kept.")
+    alive_file: Path | None = Field(None, description="A worker touches this each second that it is ready.")
     log_level: LogLevel = Field("info", description="The least important events to log.")
     log_format: LogFormat = Field("auto", description="With auto, text at a terminal and JSON elsewhere.")
 

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import weakref
 from pathlib import Path
 
 import httpx
@@ -51,16 +52,39 @@ def is_running(process):
         return False
 
 
+def _part(process):
+    with contextlib.suppress(psutil.Error, OSError, StopIteration):
+        command = process.cmdline()
+        if command[-2:] == ["gaugeblock_workers.rq_worker", "cad"]:
+            return "worker"
+        if "gaugeblock_workers.sandbox.builder" in command:
+            if process.pid == os.getsid(process.pid):
+                return "builder"
+            return "inspector" if "unlimited" in _cpu_limit(process) else "program"
+    return None
+
+
+def _cpu_limit(process):
+    return next(
+        line for line in Path(f"/proc/{process.pid}/limits").read_text().splitlines() if "cpu" in line
+    )
+
+
 class Process:
     """Runs in a folder of its own, with `temp` as its temporary folder."""
+
+    live = weakref.WeakSet()
 
     def __init__(self, command, env=None, **options):
         self._folder = tempfile.TemporaryDirectory(prefix="test-")
         self.cwd, self.temp = Path(self._folder.name, "cwd"), Path(self._folder.name, "temp")
         self.cwd.mkdir()
         self.temp.mkdir()
+        for folder in (self.cwd.parent, self.cwd, self.temp):
+            folder.chmod(0o777)  # it may run as another user
         self._log = Path(self._folder.name, "log")
         self.command = list(command)
+        self.live.add(self)
         self._options = {"env": clean_environment(TMPDIR=str(self.temp), **(env or {})), **options}
         self.start()
 
@@ -81,6 +105,10 @@ class Process:
     def descendants(self):
         return psutil.Process(self.popen.pid).children(recursive=True)
 
+    def parts(self, part):
+        """Its live "worker", "builder", "inspector" or "program" processes, for CAD."""
+        return [process for process in self.descendants() if _part(process) == part]
+
     def stop(self, number=signal.SIGTERM):
         self.popen.send_signal(number)
         return self.popen.wait(120)
@@ -96,6 +124,7 @@ class Process:
             self.popen.kill()
             if failure:
                 print(self.log[-6000:])
+            self.live.discard(self)
             self._folder.cleanup()
 
 

@@ -44,6 +44,7 @@ class WorkerOrders(BaseModel):
     redis_url: str
     sandbox: SandboxMode
     secrets: list[Path]
+    alive_file: Path | None
     log_level: logs.LogLevel
     log_format: logs.LogFormat
     replacement: bool = False
@@ -123,9 +124,10 @@ class SlotWorker(rq.SimpleWorker):
 
 
 class WorkerProcess:
-    def __init__(self, slot: Slot, redis_url: str, stopping: threading.Event) -> None:
+    def __init__(self, slot: Slot, orders: WorkerOrders, stopping: threading.Event) -> None:
         self._slot = slot
-        self._redis_url = redis_url
+        self._redis_url = orders.redis_url
+        self._alive_file = orders.alive_file if orders.lane == "cad" else None
         self._stopping = stopping
         self._finished = threading.Event()
         self._worker: SlotWorker | None = None
@@ -155,6 +157,8 @@ class WorkerProcess:
                 if self._worker:
                     self._worker.keep_lease()
                 sweeper.sweep()
+                if self._alive_file and self._slot.status.ready:
+                    self._alive_file.touch()
                 reachable = True
             except redis.RedisError as error:
                 if reachable:
@@ -199,7 +203,7 @@ def main() -> None:
         try:
             slot.mend()
             exit_code = 1  # it did start once, so a replacement is worth trying
-            WorkerProcess(slot, orders.redis_url, stopping).run()
+            WorkerProcess(slot, orders, stopping).run()
         except SelfTestFailed as failure:
             print(f"gaugeblock worker: {failure}", file=sys.stderr)
             sys.exit(exit_code)

@@ -133,15 +133,13 @@ class CadSlot(Slot):
     def _start_jail(self) -> None:
         if sys.platform != "linux":
             raise SelfTestFailed("the jail needs Linux. On macOS or Windows, run the service in Docker.")
-        try:
-            self._jail = jail = Jail(self._secrets, self.events)
-            if self._interrupted.is_set():
-                raise Fault("the service is stopping")
-            greeting = jail.builder.greeting()
-            layers = selftest.probe_layers(jail, greeting["missing"])
-            essentials = [selftest.probe_libraries(jail), _probe_known_part(jail)]
-        except (Fault, OSError) as error:
-            layers, essentials = [], [Finding("builder", str(error), selftest.remedy_for(str(error)))]
+        for _ in range(_ATTEMPTS):  # a builder that is killed while it starts says nothing about the machine
+            try:
+                versions, layers, essentials = self._probe_new_jail()
+                break
+            except (Fault, OSError) as error:
+                self._drop_jail()
+                layers, essentials = [], [Finding("builder", str(error), selftest.remedy_for(str(error)))]
         self.findings = layers + essentials
         required = self.findings if self._sandbox == "strict" else essentials
         if problems := [f"{name}: {problem}. {remedy}" for name, problem, remedy in required if problem]:
@@ -151,8 +149,17 @@ class CadSlot(Slot):
         for name, problem, _ in layers:
             if problem:
                 log.warning("running without a jail layer", extra={"layer": name, "trouble": problem})
-        self.status.versions = greeting["versions"]
+        self.status.versions = versions
         self.status.layers = {finding.name: finding.problem is None for finding in layers}
+
+    def _probe_new_jail(self) -> tuple[dict[str, str], list[Finding], list[Finding]]:
+        """The kernel's versions, a finding for each layer, and those that even best effort requires."""
+        self._jail = jail = Jail(self._secrets, self.events)
+        if self._interrupted.is_set():
+            jail.builder.kill()
+        greeting = jail.builder.greeting()
+        layers = selftest.probe_layers(jail, greeting["missing"])
+        return greeting["versions"], layers, [selftest.probe_libraries(jail), _probe_known_part(jail)]
 
     def _drop_jail(self) -> None:
         jail, self._jail = self._jail, None

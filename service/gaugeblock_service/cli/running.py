@@ -19,7 +19,7 @@ commands = typer.Typer()
 
 
 @commands.command()
-@with_settings(*Settings.model_fields)
+@with_settings(*(name for name in Settings.model_fields if name != "alive_file"))
 def serve(settings: Settings) -> None:
     """Run the front door: with its own scoring slots, or with --redis-url in front of RQ workers."""
     _require_linux()
@@ -30,7 +30,7 @@ def serve(settings: Settings) -> None:
 
 
 @commands.command()
-@with_settings("redis_url", "slots", "sandbox", "log_level", "log_format")
+@with_settings("redis_url", "slots", "sandbox", "alive_file", "log_level", "log_format")
 def worker(settings: Settings) -> None:
     """Run RQ workers: one for each CAD slot, and one for round trips. Limits come with each job."""
     _require_linux()
@@ -43,7 +43,7 @@ def worker(settings: Settings) -> None:
             lane=lane,
             redis_url=settings.redis_url.get_secret_value(),
             secrets=settings.secret_files,
-            **settings.model_dump(include={"sandbox", "log_level", "log_format"}),
+            **settings.model_dump(include={"sandbox", "alive_file", "log_level", "log_format"}),
         )
         for lane in [*lanes, "roundtrip"]
     ]

@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 # The meter is read every few hundredths of a second, so a longer gap means that everything was frozen.
-_LONGEST_IDLE_STEP = 0.5
+_LONGEST_IDLE_STEP = 0.25
 
 
 def can_meter() -> bool:

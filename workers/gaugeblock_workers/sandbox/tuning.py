@@ -1,7 +1,9 @@
 """Loading CadQuery so that it is safe and cheap to fork. What a program can observe stays as in stock."""
 
 import contextlib
+import copy
 import ctypes
+import functools
 import gc
 import importlib
 import io
@@ -45,6 +47,9 @@ def load_kernel() -> dict[str, str]:
     cadquery.occ_impl.shapes.setThreads(1)  # before any work: the thread pool does not survive a fork
     if checked:
         _build_one_named_plane(cadquery.Plane)
+        _chain_without_a_spare_plane(cadquery.Workplane)
+        _parse_common_selectors_once(cadquery.StringSyntaxSelector)
+        _list_entities_by_index(cadquery.Shape)
     _warm_up(cadquery)
     return {"cadquery": version("cadquery"), "kernel": version("cadquery-ocp")}
 
@@ -125,12 +130,56 @@ def _build_one_named_plane(plane: Any) -> None:
     """Stock builds all twelve planes for every Workplane, and keeps one."""
     stock = plane.named
 
+    @functools.wraps(stock)
     def named(cls: type, stdName: str, origin: Any = (0, 0, 0)) -> Any:
         if isinstance(stdName, str) and stdName in _NAMED_PLANES:
             return plane(origin, *_NAMED_PLANES[stdName])
         return stock(stdName, origin)
 
     plane.named = classmethod(named)
+
+
+def _chain_without_a_spare_plane(workplane: Any) -> None:
+    """Stock builds an XY plane for every step of a chain, and replaces it at once."""
+    stock, stock_init = workplane.newObject, workplane.__init__
+
+    @functools.wraps(stock)
+    def new_object(self: Any, objlist: Any) -> Any:
+        if type(self) is not workplane or workplane.__init__ is not stock_init:
+            return stock(self, objlist)
+        step = object.__new__(workplane)
+        vars(step).update(
+            plane=copy.copy(self.plane), objects=list(objlist), parent=self, ctx=self.ctx, _tag=None
+        )
+        return step
+
+    workplane.newObject = new_object
+
+
+def _parse_common_selectors_once(selector: Any) -> None:
+    """Parsing ">Z" takes milliseconds. Selectors keep no state, so they can be shared."""
+    stock = selector.__init__
+    parsed = {sign + axis: selector(sign + axis).mySelector for sign in "<>|#+-" for axis in "XYZ"}
+
+    @functools.wraps(stock)
+    def initialise(self: Any, selectorString: Any) -> None:
+        if isinstance(selectorString, str) and selectorString in parsed:
+            self.selectorString, self.mySelector = selectorString, parsed[selectorString]
+        else:
+            stock(self, selectorString)
+
+    selector.__init__ = initialise
+
+
+def _list_entities_by_index(shape: Any) -> None:
+    """Iterating over the kernel's map ends in a C++ exception, which is slow to unwind."""
+    stock = shape._entities
+
+    def entities(self: Any, topo_type: str) -> list[Any]:
+        found = stock(self, topo_type)
+        return [found.FindKey(index + 1) for index in range(found.Extent())]
+
+    shape._entities = entities
 
 
 def _warm_up(cq: Any) -> None:

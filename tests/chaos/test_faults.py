@@ -1,0 +1,149 @@
+"""Parts die under load, and every request still ends with its right reward."""
+
+import contextlib
+import random
+import signal
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+
+from gaugeblock import Client
+from tests.support.load import Load
+from tests.support.processes import Server, deployment, eventually, is_running
+from tests.support.samples import cad, fresh, slow
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with deployment("rq") as server, Server(redis_url=server.redis.url).wait_for() as second:
+        server.second = second
+        yield server
+
+
+def kill_one(owner, part, rng):
+    with contextlib.suppress(psutil.NoSuchProcess):
+        rng.choice(eventually(lambda: owner.parts(part))).kill()
+
+
+def test_seeded_faults_under_load(cluster):
+    rng = random.Random(2026)
+
+    def restart(process):
+        process.stop(signal.SIGKILL)
+        process.start()
+
+    def pause_redis():
+        cluster.redis.popen.send_signal(signal.SIGSTOP)
+        cluster.wait_for("/readyz", 503)
+        time.sleep(3)  # past every lease
+        cluster.redis.popen.send_signal(signal.SIGCONT)
+
+    faults = [
+        *(lambda part=part: kill_one(cluster.worker, part, rng) for part in ["program", "inspector"] * 3),
+        lambda: kill_one(cluster.worker, "builder", rng),
+        lambda: kill_one(cluster.worker, "worker", rng),
+        lambda: restart(cluster.worker),
+        lambda: restart(cluster.redis),
+        lambda: restart(cluster),
+        pause_redis,
+    ]
+    rng.shuffle(faults)
+    with Load([cluster.url, cluster.second.url]) as load:
+        for fault in [*faults, lambda: None]:
+            eventually(lambda count=load.scored + 4: load.advanced_past(count))
+            fault()
+    cluster.wait_for()
+    eventually(lambda: cluster.info()["slots"] == 2 == len(cluster.worker.parts("builder")))
+    # Builders clean up after workers that were killed.
+    eventually(lambda: len(list(cluster.worker.temp.iterdir())) == 2)
+
+
+@pytest.mark.parametrize("part", ["program", "builder"])
+def test_the_embedded_queue_runs_a_killed_answer_again(embedded, part):
+    counter = 'retries_total{what="fork"}' if part == "program" else 'restarts_total{part="builder"}'
+    before = embedded.metric(counter)
+    with ThreadPoolExecutor() as pool:
+        in_flight = pool.submit(embedded.score, marked(2))
+        program = running_program(embedded)
+        (program if part == "program" else program.parent()).kill()
+        assert in_flight.result()["reward"] == 1
+    assert embedded.metric(counter) == before + 1
+
+
+def test_a_builder_that_is_killed_while_it_starts_is_started_again():
+    with Server(slots=1) as server:
+        kill_one(server, "builder", random.Random(0))
+        assert server.wait_for().score(cad())["reward"] == 1
+
+
+def marked(seconds):
+    """A right answer that can be seen running."""
+    return fresh(f"import time\nmark = open('running', 'w')\ntime.sleep({seconds})\n" + cad()["completion"])
+
+
+def running_program(owner):
+    def find():
+        with contextlib.suppress(psutil.Error):
+            programs = owner.parts("program")
+            return next(
+                (p for p in programs if any(f.path.endswith("/running") for f in p.open_files())), None
+            )
+
+    return eventually(find)
+
+
+def test_a_job_that_keeps_losing_its_worker_is_given_up(cluster):
+    with ThreadPoolExecutor() as pool:
+        in_flight = pool.submit(cluster.post, "/score", marked(9))
+        for _ in range(4):
+            eventually(lambda: cluster.info()["slots"] >= 2)
+            program = running_program(cluster.worker)
+            program.parent().parent().kill()
+            eventually(lambda program=program: not is_running(program))
+        response = in_flight.result()
+    assert response.status_code == 503
+    assert "given up" in response.json()["detail"]
+    assert cluster.metric('retries_total{what="job"}') >= 3
+    assert cluster.metric('restarts_total{part="worker"}') >= 3
+
+
+def test_a_job_that_was_taken_but_never_started_is_put_back(cluster):
+    redis = cluster.redis.connection
+    with ThreadPoolExecutor() as pool:
+        in_flight = pool.submit(cluster.batch, [slow(1, "") for _ in range(4)])
+        [queue] = eventually(lambda: redis.keys("rq:queue:*-cad"))
+        eventually(lambda: redis.lmove(queue, queue + b":intermediate", "RIGHT"))
+        assert [result["outcome"] for result in in_flight.result()] == ["no_solid"] * 4
+
+
+def test_two_front_doors_share_one_build(cluster):
+    submission = slow(1, "import os\nraise Exception(os.getpid())")
+    with ThreadPoolExecutor() as pool:
+        first, second = pool.map(lambda door: door.score(submission), [cluster, cluster.second])
+    assert first["detail"] == second["detail"]
+    cluster.score(finished := fresh())
+    assert cluster.second.score(finished)["cached"]
+
+
+def test_sigterm_drains_and_then_nothing_waits_for_a_worker(cluster):
+    eventually(lambda: cluster.info()["slots"] == 2 == len(cluster.worker.parts("builder")))
+    processes = cluster.worker.descendants()
+    with ThreadPoolExecutor() as pool:
+        in_flight = pool.submit(cluster.second.score, marked(2))
+        running_program(cluster.worker)
+        cluster.second.popen.terminate()
+        assert cluster.worker.stop() == cluster.second.popen.wait(60) == 0
+        assert in_flight.result()["reward"] == 1
+    assert not [process for process in processes if is_running(process)]
+    assert not list(cluster.worker.temp.iterdir())
+
+    cluster.wait_for("/readyz", 503)
+    refused = cluster.post("/score", fresh())
+    assert (refused.status_code, refused.json()["detail"]) == (503, "no cad worker is alive")
+    assert cluster.http.get("/healthz").status_code == 200
+    cluster.worker.start()
+    with Client(cluster.url) as client:
+        assert client.score(fresh()).reward == 1
+    assert "redis-password-canary" not in cluster.log + cluster.worker.log + cluster.http.get("/info").text

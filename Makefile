@@ -3,7 +3,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
 
-.PHONY: serve test test-docker image lint format constraints service-packages test-packages
+.PHONY: serve test test-docker image bench soak lint format constraints service-packages test-packages
 
 serve: $(VENV)/.service  ## Set up and run the service. Flags go in ARGS.
 	exec $(BIN)/gaugeblock serve $(ARGS)
@@ -14,6 +14,12 @@ test: lint  ## Set up, lint and run every test. Arguments for pytest go in ARGS.
 test-docker: $(VENV)/.dev  ## Test the containers, building the image if there is none.
 	docker image inspect gaugeblock >/dev/null 2>&1 || $(MAKE) image
 	$(BIN)/pytest tests/docker/test_compose.py $(ARGS)
+
+bench: $(VENV)/.dev  ## Compare with forking inside the trainer. Takes ARGS='--answers FILE'.
+	$(BIN)/python -m benchmarks.throughput $(ARGS)
+
+soak: $(VENV)/.dev  ## Watch resources over 10,000 answers, and time recovery from kills.
+	$(BIN)/python -m benchmarks.soak $(ARGS)
 
 image:
 	docker build --file docker/Dockerfile --tag gaugeblock .

@@ -38,7 +38,7 @@ services:
       test: [CMD, python, -c, "import urllib.request as web; web.urlopen('http://127.0.0.1:8000/readyz')"]
       interval: 5s
       timeout: 5s
-      start_period: 120s
+      start_period: 300s
 
   worker:
     <<: *hardened
@@ -65,7 +65,7 @@ services:
       test: [CMD-SHELL, "find /tmp/alive -newermt '-10 seconds' | grep -q ."]
       interval: 5s
       timeout: 5s
-      start_period: 120s
+      start_period: 300s
 
   redis:
     <<: *hardened

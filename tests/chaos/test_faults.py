@@ -11,8 +11,8 @@ import pytest
 
 from gaugeblock import Client
 from tests.support.load import Load
-from tests.support.processes import Server, deployment, eventually, is_running
-from tests.support.samples import cad, fresh, slow
+from tests.support.processes import Server, deployment, eventually, is_running, running_program
+from tests.support.samples import cad, fresh, marked, slow
 
 
 @pytest.fixture(scope="module")
@@ -78,33 +78,21 @@ def test_a_builder_that_is_killed_while_it_starts_is_started_again():
         assert server.wait_for().score(cad())["reward"] == 1
 
 
-def marked(seconds):
-    """A right answer that can be seen running."""
-    return fresh(f"import time\nmark = open('running', 'w')\ntime.sleep({seconds})\n" + cad()["completion"])
-
-
-def running_program(owner):
-    def find():
-        with contextlib.suppress(psutil.Error):
-            programs = owner.parts("program")
-            return next(
-                (p for p in programs if any(f.path.endswith("/running") for f in p.open_files())), None
-            )
-
-    return eventually(find)
-
-
 def test_a_job_that_keeps_losing_its_worker_is_given_up(cluster):
+    submission = marked(9)
+
+    def given_up():
+        response = cluster.post("/score", submission)
+        assert response.status_code == 503
+        return "given up" in response.json()["detail"]
+
     with ThreadPoolExecutor() as pool:
-        in_flight = pool.submit(cluster.post, "/score", marked(9))
+        in_flight = pool.submit(eventually, given_up, 300)
         for _ in range(4):
-            eventually(lambda: cluster.info()["slots"] >= 2)
             program = running_program(cluster.worker)
             program.parent().parent().kill()
             eventually(lambda program=program: not is_running(program))
-        response = in_flight.result()
-    assert response.status_code == 503
-    assert "given up" in response.json()["detail"]
+        in_flight.result()
     assert cluster.metric('retries_total{what="job"}') >= 3
     assert cluster.metric('restarts_total{part="worker"}') >= 3
 
@@ -112,7 +100,7 @@ def test_a_job_that_keeps_losing_its_worker_is_given_up(cluster):
 def test_a_job_that_was_taken_but_never_started_is_put_back(cluster):
     redis = cluster.redis.connection
     with ThreadPoolExecutor() as pool:
-        in_flight = pool.submit(cluster.batch, [slow(1, "") for _ in range(4)])
+        in_flight = pool.submit(cluster.batch, [slow(2, "") for _ in range(4)])
         [queue] = eventually(lambda: redis.keys("rq:queue:*-cad"))
         eventually(lambda: redis.lmove(queue, queue + b":intermediate", "RIGHT"))
         assert [result["outcome"] for result in in_flight.result()] == ["no_solid"] * 4

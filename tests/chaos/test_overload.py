@@ -18,7 +18,7 @@ from gaugeblock import Client
 from tests.support.processes import deployment, eventually
 from tests.support.samples import ENDLESS, RIGHT, TOO_THICK, cad, fresh, roundtrip
 
-BUDGET = 0.8
+BUDGET = 1
 HALF_THE_BUDGET = f"import time\n{RIGHT}\nwhile time.process_time() < {BUDGET / 2}:\n    pass"
 
 

@@ -146,9 +146,9 @@ def test_a_used_client_survives_pickling_and_a_fork(kind, embedded):
     assert shared.value == reward(client) == 0.5
 
 
-def test_4096_concurrent_calls_finish(rq):
+def test_4096_concurrent_calls_finish(embedded):
     async def step():
-        async with AsyncClient(rq.url) as client:
+        async with AsyncClient(embedded.url) as client:
             return await asyncio.gather(*(client.score(roundtrip(f"{n:08}")) for n in range(4096)))
 
     assert [result.reward for result in asyncio.run(step())] == [0.75] * 4096

@@ -1,11 +1,12 @@
 import errno
+import signal
 import subprocess
 
 import pyseccomp
 import pytest
 
 from tests.support.processes import GAUGEBLOCK, Server, clean_environment, free_port
-from tests.support.samples import cad
+from tests.support.samples import cad, fresh
 
 
 def run(*arguments, env=None, **options):
@@ -76,6 +77,12 @@ def test_a_wrong_command_gets_one_clear_line(arguments, words):
     code, output = run(*arguments)
     assert code == 1
     assert words in output
+
+
+def test_under_nohup_a_hang_up_is_ignored(rq):
+    with Server(["nohup", *GAUGEBLOCK], redis_url=rq.redis.url).wait_for() as server:
+        server.popen.send_signal(signal.SIGHUP)
+        assert server.score(fresh())["reward"] == 1
 
 
 def test_a_taken_port_is_named(embedded):

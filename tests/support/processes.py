@@ -73,7 +73,7 @@ def _cpu_limit(process):
 class Process:
     """Runs in a folder of its own, with `temp` as its temporary folder."""
 
-    live = weakref.WeakSet()
+    live = weakref.WeakSet()  # noqa: RUF012
 
     def __init__(self, command, env=None, **options):
         self._folder = tempfile.TemporaryDirectory(prefix="test-")
@@ -217,3 +217,16 @@ def deployment(queue, slots=2, env=None, **settings):
         server.wait_for()
         eventually(lambda: server.info().get("slots", slots) == slots)
         yield server
+
+
+def running_program(owner):
+    """Waits for the process of a `marked` answer."""
+
+    def find():
+        with contextlib.suppress(psutil.Error):
+            programs = owner.parts("program")
+            return next(
+                (p for p in programs if any(f.path.endswith("/running") for f in p.open_files())), None
+            )
+
+    return eventually(find)

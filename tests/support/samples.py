@@ -31,6 +31,11 @@ def slow(seconds, code=RIGHT, **fields):
     return fresh(f"import time\ntime.sleep({seconds})\n{code}", **fields)
 
 
+def marked(seconds):
+    """A right answer that can be seen running."""
+    return fresh(f"import time\nmark = open('running', 'w')\ntime.sleep({seconds})\n{RIGHT}")
+
+
 def roundtrip(original="hello world", code="hw", text=None, **fields):
     sender, receiver = f"<code>{code}</code>", f"<text>{original if text is None else text}</text>"
     return {"kind": "roundtrip", "original": original, "sender": sender, "receiver": receiver, **fields}

@@ -3,25 +3,25 @@
 import contextlib
 import logging
 import os
-import signal
 import sys
 import threading
 import uuid
 from collections import Counter
 from pathlib import Path
-from typing import Any
 
 import redis
 import rq
 from pydantic import BaseModel
 from rq.exceptions import DequeueTimeout
 from rq.executions import Execution
+from rq.registry import StartedJobRegistry
 from rq.serializers import JSONSerializer
 from rq.worker import WorkerStatus
 
 from gaugeblock_workers import broker, logs
 from gaugeblock_workers.jobs import Lane, load_job
 from gaugeblock_workers.recovery import Sweeper
+from gaugeblock_workers.signals import on_stop
 from gaugeblock_workers.slot import SandboxMode, SelfTestFailed, Slot, slot_for
 
 log = logging.getLogger("gaugeblock_workers.rq_worker")
@@ -78,7 +78,7 @@ class SlotWorker(rq.SimpleWorker):
     def dequeue_job_and_maintain_ttl(
         self, timeout: int | None, max_idle_time: int | None = None
     ) -> tuple[rq.job.Job, rq.Queue] | None:
-        """Unlike RQ's, heeds a stop, mends the slot between waits, and lets Redis errors through."""
+        """Unlike RQ's, heeds a stop and mends the slot between waits, and gives up when Redis does."""
         while not self._stopping.is_set():
             self._slot.mend()
             try:
@@ -88,6 +88,8 @@ class SlotWorker(rq.SimpleWorker):
             except DequeueTimeout:
                 self.set_state(WorkerStatus.IDLE)
                 self.heartbeat()
+            except redis.ConnectionError:
+                break  # the pulse reports it, without RQ's traceback
         return None
 
     def execute_job(self, job: rq.job.Job, queue: rq.Queue) -> None:
@@ -102,10 +104,16 @@ class SlotWorker(rq.SimpleWorker):
         finally:
             self._in_hand = None
 
-    def handle_job_success(self, job: rq.job.Job, *args: Any, **kwargs: Any) -> None:
-        # Told only once the job is gone, or a caller who asks again at once would join a finished job.
-        super().handle_job_success(job, *args, **kwargs)
-        self.connection.publish(broker.verdict_channel(self._slot.status.lane), f"{job.id}\n{self._verdicts}")
+    def handle_job_success(
+        self, job: rq.job.Job, queue: rq.Queue, started_job_registry: StartedJobRegistry, execution: Execution
+    ) -> None:
+        """One transaction, or a caller who asks again at once could join a job that has finished."""
+        with self.connection.pipeline() as pipeline:
+            self.increment_successful_job_count(pipeline)
+            self.cleanup_execution(job, pipeline, execution)
+            pipeline.delete(job.key)
+            pipeline.publish(broker.verdict_channel(self._slot.status.lane), f"{job.id}\n{self._verdicts}")
+            pipeline.execute()
 
     def _score(self, parcel_id: str, jobs: list[str], keeping: broker.Keeping | None) -> None:
         self._verdicts = "\n".join(self._slot.run(load_job(job)).model_dump_json() for job in jobs)
@@ -193,8 +201,8 @@ def main() -> None:
     # The supervisor stops its workers by closing their input, so they also stop if it is killed.
     orders = WorkerOrders.model_validate_json(sys.stdin.readline())
     threading.Thread(target=stop_with_supervisor, daemon=True).start()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: threading.Thread(target=stopping.set).start())
+    # From a thread, since the handler may have interrupted a holder of the event's lock.
+    on_stop(lambda *_: threading.Thread(target=stopping.set).start())
     logs.configure(orders.log_level, orders.log_format)
 
     with contextlib.closing(slot_for(orders.lane, orders.sandbox, orders.secrets)) as slot:

@@ -2,13 +2,13 @@
 
 import contextlib
 import logging
-import signal
 import subprocess
 import sys
 import time
 from types import FrameType
 
 from gaugeblock_workers.rq_worker import SELF_TEST_EXIT_CODE, WorkerOrders
+from gaugeblock_workers.signals import on_stop
 
 log = logging.getLogger(__name__)
 
@@ -44,8 +44,7 @@ class Supervisor:
 
     def run(self) -> int:
         """Returns the exit code. A first signal lets the work in hand finish, and a second ends it."""
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            signal.signal(number, self._on_signal)
+        on_stop(self._on_signal)
         try:
             self._children.extend(map(_Child, self._orders))
             while not self._stopping:

@@ -16,6 +16,7 @@ from gaugeblock_service.dispatcher import Dispatcher
 from gaugeblock_service.queues.embedded import EmbeddedQueue
 from gaugeblock_service.queues.rq import RqQueue
 from gaugeblock_service.settings import BadSettings, Settings
+from gaugeblock_workers.signals import on_stop
 
 log = logging.getLogger(__name__)
 
@@ -26,8 +27,7 @@ _KEEP_ALIVE_SECONDS = 75
 def serve(settings: Settings) -> None:
     """Serve until a signal comes, finish the requests in hand, and leave nothing behind."""
     # uvicorn raises the signal again once it has drained, and the default handler would skip all clean-up.
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, _leave)
+    on_stop(_leave)
     _allow_many_connections()
     with _listen(settings) as listener:
         if not settings.redis_url:
@@ -51,8 +51,7 @@ def serve(settings: Settings) -> None:
 
 
 def _leave(*_: object) -> None:
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, signal.SIG_IGN)
+    on_stop(signal.SIG_IGN)
     sys.exit(0)
 
 

@@ -168,7 +168,7 @@ def test_sockets_are_refused(jailer, kind):
         "os.memfd_create('unlimited')",
         "call('syscall', 425, 1, ctypes.create_string_buffer(120))  # io_uring_setup",
         "mmap.mmap(-1, 4096, mmap.MAP_SHARED)",
-        "os.sched_yield(); call('sched_yield')",
+        "call('sched_yield')",
         "os.nice(19)",
         "resource.setrlimit(resource.RLIMIT_CPU, (1, 1))",
         "os.kill(os.getpid(), signal.SIGKILL)",

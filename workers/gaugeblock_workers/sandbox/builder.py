@@ -15,6 +15,7 @@ from typing import Any, NoReturn
 from gaugeblock_workers.sandbox import scratch, tuning
 from gaugeblock_workers.sandbox.channel import MAX_CONTROL_BYTES, Channel, Tag, frame
 from gaugeblock_workers.sandbox.policy import Policy, die_with
+from gaugeblock_workers.signals import on_stop
 
 
 class Builder:
@@ -98,8 +99,7 @@ class Builder:
 
 def main() -> None:
     # A stop signal sent to the whole service must not end a program: that would look like its own crash.
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, signal.SIG_IGN)
+    on_stop(signal.SIG_IGN)
     folder = Path.cwd()
     try:
         Builder(socket.socket(fileno=int(sys.argv[1])), folder, [Path(path) for path in sys.argv[2:]]).serve()

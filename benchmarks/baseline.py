@@ -1,0 +1,69 @@
+"""What a trainer would do without the service: plain `import cadquery`, a fork for each answer, and boolean
+rods in the parent. No jail and no HTTP. It shares the service's rubric, but none of its shortcuts."""
+
+import concurrent.futures
+import io
+import math
+import multiprocessing
+import os
+import signal
+
+from gaugeblock import PlateSpec
+
+
+def _load():
+    import cadquery  # noqa: F401
+
+    from gaugeblock_workers.plate import bores
+
+    bores.plainly_open = lambda *_: False
+
+
+def _build(code):
+    import cadquery as cq
+
+    reader, writer = os.pipe()
+    if (child := os.fork()) == 0:
+        try:
+            signal.alarm(10)
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+            os.dup2(1, 2)
+            exec(code, namespace := {"cq": cq, "cadquery": cq, "math": math})
+            part = namespace["result"]
+            if isinstance(part, cq.Workplane):
+                shapes = [item for item in part.objects if isinstance(item, cq.Shape)]
+                part = shapes[0] if len(shapes) == 1 else cq.Compound.makeCompound(shapes)
+            part.exportBrep(brep := io.BytesIO())
+            with os.fdopen(writer, "wb") as pipe:
+                pipe.write(brep.getvalue())
+        finally:
+            os._exit(0)
+    os.close(writer)
+    with os.fdopen(reader, "rb") as pipe:
+        brep = pipe.read()
+    os.waitpid(child, 0)
+    return brep
+
+
+def _score(submission):
+    from gaugeblock_workers.plate.measure import measure
+    from gaugeblock_workers.plate.scoring import judge
+    from gaugeblock_workers.sandbox.faults import NotBuilt
+    from gaugeblock_workers.sandbox.inspector import read_brep
+
+    if not (brep := _build(submission["completion"])):
+        return 0.0, []
+    try:
+        facts = measure(read_brep(brep), exact=False)
+    except NotBuilt:
+        return 0.0, []
+    result = judge(facts, PlateSpec(**submission["spec"]), "0.4.0")
+    return result.reward, result.failed_checks
+
+
+class Baseline(concurrent.futures.ProcessPoolExecutor):
+    def __init__(self, cores):
+        super().__init__(cores, multiprocessing.get_context("spawn"), _load)
+
+    def verdicts(self, submissions):
+        return list(self.map(_score, submissions))

@@ -1,0 +1,206 @@
+"""The service against forking inside the trainer. Every figure is a ratio of turns taken in one run."""
+
+import argparse
+import contextlib
+import statistics
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+
+from benchmarks import job_per_item, workload
+from benchmarks.baseline import Baseline
+from gaugeblock import Client
+from gaugeblock.tasks.reference import reference_program
+from gaugeblock.tasks.sampler import spec_by_id
+from tests.support.processes import Process, Server, deployment, eventually
+from tests.support.samples import ROOT
+
+SLOTS = 2
+PLATE = spec_by_id("plate-01")
+
+
+def verdicts(client, submissions):
+    results = client.score_many(submissions)
+    return [(result.raise_for_status().reward, result.failed_checks) for result in results]
+
+
+def take_turns(rounds, **contenders):
+    """The seconds of each contender's turns, and what its last turn returned. The order alternates."""
+    seconds, returned = {name: [] for name in contenders}, {}
+    for turn in range(rounds):
+        for name in list(contenders)[:: -1 if turn % 2 else 1]:
+            started = time.perf_counter()
+            returned[name] = contenders[name]()
+            seconds[name].append(time.perf_counter() - started)
+    return seconds, returned
+
+
+def report(measure, above, below, *, at_least=None, at_most=None, per=1):
+    """Prints the median and range of above / below, turn by turn."""
+    ratios = [a / b for a, b in zip(above, below, strict=True)]
+    ratio = statistics.median(ratios)
+    target, met = (f">= {at_least}", ratio >= at_least) if at_least else (f"<= {at_most}", ratio <= at_most)
+    times = " and ".join(f"{statistics.median(side) / per * 1000:.4g}" for side in (above, below))
+    spread = f"({min(ratios):.2f} to {max(ratios):.2f})"
+    print(f"{measure:<50}{ratio:6.2f} {spread:<17}{target:<8}{'met' if met else 'MISSED':<7}{times} ms")
+
+
+def require_same(first, second):
+    if differing := [index for index, (a, b) in enumerate(zip(first, second, strict=True)) if a != b]:
+        sys.exit(f"The verdicts differ for answers {differing}.")
+
+
+def compare_answers(answers, rounds, baseline, client, one_slot):
+    seconds, got = take_turns(
+        rounds,
+        baseline=lambda: baseline.verdicts(workload.submissions(answers)),
+        service=lambda: verdicts(client, workload.submissions(answers)),
+        strict=lambda: verdicts(client, workload.submissions(answers, scorer="0.5.0")),
+        one_slot=lambda: verdicts(one_slot, workload.submissions(answers)),
+    )
+    require_same(got["baseline"], got["service"])
+    count = len(answers)
+    report(
+        "Answers a second, against the baseline",
+        seconds["baseline"],
+        seconds["service"],
+        at_least=1.6,
+        per=count,
+    )
+    report(
+        "Time of scorer 0.5.0, against 0.4.0", seconds["strict"], seconds["service"], at_most=1.15, per=count
+    )
+    report(
+        "Answers a second of 2 slots, against 1",
+        seconds["one_slot"],
+        seconds["service"],
+        at_least=1.7,
+        per=count,
+    )
+
+
+def compare_groups(answers, rounds, baseline, caching):
+    def groups():
+        # Each program takes each place in a group equally often, so both sides meet the same mix.
+        distinct = workload.submissions(answers[:: max(1, len(answers) // 36)])
+        return [distinct[(3 * g + (n + g) % 3)] for g in range(len(distinct) // 3) for n in range(8)]
+
+    seconds, got = take_turns(
+        rounds, baseline=lambda: baseline.verdicts(groups()), service=lambda: verdicts(caching, groups())
+    )
+    require_same(got["baseline"], got["service"])
+    measure = "Groups of 8 with 3 programs, against the baseline"
+    report(measure, seconds["baseline"], seconds["service"], at_least=4, per=len(got["service"]))
+
+
+def idle_latency(call, count=25):
+    seconds = []
+    for _ in range(count):
+        time.sleep(0.05)
+        started = time.perf_counter()
+        call()
+        seconds.append(time.perf_counter() - started)
+    return statistics.median(seconds)
+
+
+def compare_latency(rounds, baseline, client):
+    def plate():
+        return workload.submissions([(reference_program(PLATE), PLATE)])
+
+    turns = [
+        (idle_latency(lambda: client.score(*plate())), idle_latency(lambda: baseline.verdicts(plate())))
+        for _ in range(rounds)
+    ]
+    report("Latency of one right plate, against the baseline", *zip(*turns, strict=True), at_most=1)
+
+
+def compare_roundtrips(answers, rounds, server, client):
+    command = [sys.executable, "-m", "benchmarks.job_per_item", server.redis.url]
+    with Process(command, {"PYTHONPATH": str(ROOT)}):
+        eventually(lambda: server.redis.connection.exists(f"rq:workers:{job_per_item.QUEUE}"))
+        seconds, got = take_turns(
+            rounds,
+            plain=lambda: job_per_item.rewards(server.redis.connection, workload.roundtrips(400)),
+            small=lambda: [result.reward for result in client.score_many(workload.roundtrips(400))],
+            large=lambda: client.score_many(workload.roundtrips(4000)),
+        )
+    require_same(got["plain"], got["small"])
+    report(
+        "Round trips a second, against a job for each",
+        seconds["plain"],
+        seconds["small"],
+        at_least=10,
+        per=400,
+    )
+    report("Time of 4,000 round trips, against 400", seconds["large"], seconds["small"], at_most=11)
+
+    def one_trip():
+        client.score(*workload.roundtrips(1))
+
+    idle, busy = [], []
+    with ThreadPoolExecutor() as pool:
+        for _ in range(rounds):
+            idle.append(idle_latency(one_trip))
+            backlog = pool.submit(client.score_many, workload.submissions((answers * 100)[:100]))
+            eventually(lambda: server.info()["queued"]["cad"])
+            busy.append(idle_latency(one_trip))
+            assert not backlog.done(), "the CAD queue ran dry too soon"
+            backlog.result()
+    report("Round-trip latency behind CAD work, against idle", busy, idle, at_most=1.5)
+
+
+def compare_cad_batches(client):
+    def batch(count):
+        # Programs that fail at once, so that any cost which grows with the batch stands out.
+        return lambda: verdicts(client, workload.submissions([("1 / 0", PLATE)] * count))
+
+    seconds, _ = take_turns(1, before=batch(400), large=batch(4000), after=batch(400))
+    small = statistics.mean(seconds["before"] + seconds["after"])
+    report("Time of 4,000 CAD answers, against 400", seconds["large"], [small], at_most=11)
+
+
+def report_memory(server):
+    def megabytes(*processes):
+        return sum(process.memory_full_info().pss for process in processes) / 1e6
+
+    slot = max(
+        megabytes(worker, *worker.children(recursive=True)) for worker in server.worker.parts("worker")
+    )
+    door = megabytes(psutil.Process(server.popen.pid))
+    for part, used, most in (("a slot", slot, 500), ("the front door", door, 150)):
+        verdict = "met" if used <= most else "MISSED"
+        print(f"{'PSS of ' + part + ', MB':<50}{used:6.0f} {'':<17}<= {most:<5}{verdict}")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--answers", help="JSONL with `completion`, and `spec` or `spec_id`")
+    parser.add_argument("--rounds", type=int, default=3)
+    arguments = parser.parse_args()
+    answers = list(workload.recorded(arguments.answers) if arguments.answers else workload.generated(96))
+    rounds = arguments.rounds
+    this = psutil.Process()
+    this.cpu_affinity(this.cpu_affinity()[:SLOTS])  # inherited, so both sides share the same two cores
+
+    with deployment("rq", SLOTS, cache=False) as server, Client(server.url) as client:
+        print(f"{len(answers)} answers, {rounds} rounds, CadQuery {server.info()['versions']['cadquery']}")
+        with contextlib.ExitStack() as stack:
+            baseline = stack.enter_context(Baseline(SLOTS))
+            one_slot = Client(stack.enter_context(deployment("rq", 1, cache=False)).url)
+            caching = Client(stack.enter_context(Server(redis_url=server.redis.url)).wait_for().url)
+            baseline.verdicts(workload.submissions(answers[:24]))
+            for warming in (client, one_slot):
+                verdicts(warming, workload.submissions(answers[:12]))
+            compare_answers(answers, rounds, baseline, client, one_slot)
+            compare_groups(answers, rounds, baseline, caching)
+            compare_latency(rounds, baseline, client)
+        compare_roundtrips(answers, rounds, server, client)
+        compare_cad_batches(client)
+        report_memory(server)  # last, when no other CadQuery is left to share its pages
+    print("The service and the baseline gave the same verdicts.")
+
+
+if __name__ == "__main__":
+    main()

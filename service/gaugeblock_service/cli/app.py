@@ -5,11 +5,12 @@ from typing import Annotated
 import typer
 
 from gaugeblock import __version__
-from gaugeblock_service.cli import running
+from gaugeblock_service.cli import running, tasks
 
 # Plain tracebacks, since the pretty ones can show local variables, tokens among them.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.add_typer(running.commands)
+app.add_typer(tasks.commands)
 
 
 def _show_version(asked: bool) -> None:

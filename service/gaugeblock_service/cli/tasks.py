@@ -1,0 +1,5 @@
+"""Exporting tasks for other trainers."""
+
+import typer
+
+commands = typer.Typer()

@@ -5,12 +5,13 @@ from typing import Annotated
 import typer
 
 from gaugeblock import __version__
-from gaugeblock_service.cli import running, tasks
+from gaugeblock_service.cli import running, tasks, validating
 
 # Plain tracebacks, since the pretty ones can show local variables, tokens among them.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.add_typer(running.commands)
 app.add_typer(tasks.commands)
+app.add_typer(validating.commands)
 
 
 def _show_version(asked: bool) -> None:

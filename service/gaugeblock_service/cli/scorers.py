@@ -1,0 +1,46 @@
+"""Where a command's scoring happens, and how it shows progress."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from typing import Annotated
+
+import typer
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+
+from gaugeblock import Client
+from gaugeblock_service.local import LocalScorer
+from gaugeblock_service.settings import Settings
+
+LOCAL_SETTINGS = ("slots", "sandbox", "exec_timeout", "measure_timeout", "mem_mb")
+
+Url = Annotated[
+    str | None,
+    typer.Option(help="Score on this service, with the token in GAUGEBLOCK_TOKEN. Default: on this machine."),
+]
+Deadline = Annotated[
+    float, typer.Option(min=0.1, help="With --url, seconds to go on retrying without getting any result.")
+]
+
+
+def open_scorer(
+    settings: Settings, url: str | None, deadline: float
+) -> contextlib.closing[Client | LocalScorer]:
+    """Local slots start on first use, so a run with nothing left to score never waits for them."""
+    if url is not None:
+        return contextlib.closing(Client(url, deadline=deadline))
+    return contextlib.closing(
+        LocalScorer(
+            config=next(iter(settings.secret_files), None), **settings.model_dump(include={*LOCAL_SETTINGS})
+        )
+    )
+
+
+@contextlib.contextmanager
+def progress_bar(description: str, total: int | None) -> Iterator[Callable[[int], None]]:
+    """On standard error, and only at a terminal."""
+    console = Console(stderr=True)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
+        task = progress.add_task(description, total=total)
+        yield lambda done: progress.advance(task, done)

@@ -1,0 +1,1 @@
+"""Proving the plate scorer: parts with one known change each, and what each should score."""

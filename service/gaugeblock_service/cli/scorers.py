@@ -37,10 +37,13 @@ def open_scorer(
 
 
 @contextlib.contextmanager
-def progress_bar(description: str, total: int | None) -> Iterator[Callable[[int], None]]:
+def progress_bar(description: str, total: int, *, hidden: bool = False) -> Iterator[Callable[[int], None]]:
     """On standard error, and only at a terminal."""
     console = Console(stderr=True)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
+    hidden = hidden or not console.is_terminal
+    with Progress(
+        *columns, console=console, transient=True, redirect_stdout=False, disable=hidden
+    ) as progress:
         task = progress.add_task(description, total=total)
         yield lambda done: progress.advance(task, done)

@@ -9,6 +9,7 @@ from rich.table import Column, Table
 from gaugeblock.submissions import CadScorer
 from gaugeblock_service.cli.options import with_settings
 from gaugeblock_service.cli.scorers import LOCAL_SETTINGS, Deadline, Url, open_scorer, progress_bar
+from gaugeblock_service.evaluation.stream import require_ready
 from gaugeblock_service.settings import Settings
 from gaugeblock_service.validation import trial
 from gaugeblock_service.validation.mutants import mutants
@@ -41,6 +42,7 @@ def validate(
     if sample:
         chosen = trial.sample(chosen, sample, seed)
     with open_scorer(settings, url, deadline) as service, progress_bar("Mutants", len(chosen)) as advance:
+        require_ready(service)
         findings = trial.run_trial(chosen, service, scorer=scorer, suite=suite, advance=advance)
     if as_json:
         typer.echo(findings.model_dump_json(indent=2))

@@ -1,0 +1,69 @@
+"""The commands that compare models. Their modules load on use, to keep every other command's start quick."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gaugeblock.tasks.sampler import Split
+from gaugeblock_service.cli.files import Overwrite, check_replaceable, plain_errors
+from gaugeblock_service.evaluation.baselines import BASELINES, baseline_answers
+from gaugeblock_service.evaluation.jsonl import BadFile
+
+commands = typer.Typer()
+
+
+@commands.command()
+def report(
+    results: Annotated[list[Path], typer.Argument(help="Files that `gaugeblock score` wrote, oldest first.")],
+    html: Annotated[
+        Path | None, typer.Option(help="Also write one self-contained page to this file.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
+    examples: Annotated[
+        int, typer.Option(min=0, help="Failed answers on the page, per model and mistake.")
+    ] = 3,
+    overwrite: Overwrite = False,
+) -> None:
+    """Rank models, and show why their answers failed."""
+    from gaugeblock_service.cli.tables import show_report
+    from gaugeblock_service.evaluation.rendering import page
+    from gaugeblock_service.evaluation.report import build_report
+
+    with plain_errors():
+        if html:
+            check_replaceable(html, results, mark=b'class="gaugeblock-report"', overwrite=overwrite)
+        distinct = {path.resolve(): path for path in results}
+        findings = build_report(list(distinct.values()), examples if html else 0)
+        if html:
+            html.write_text(page(findings), "utf-8")
+        if as_json:
+            typer.echo(json.dumps(findings.as_json(), indent=2))
+        else:
+            show_report(findings)
+
+
+@commands.command()
+def baselines(
+    names: Annotated[
+        list[str] | None, typer.Argument(help=f"Any of {', '.join(BASELINES)}. Default: all.")
+    ] = None,
+    split: Annotated[Split, typer.Option(help="The specs to answer.")] = "eval",
+    out: Annotated[Path | None, typer.Option(help="Where the answers go. Default: standard output.")] = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Write answers that need no model, to score and report beside those of models."""
+    if unknown := [name for name in names or () if name not in BASELINES]:
+        raise typer.BadParameter(f"{unknown[0]!r} is not one of {', '.join(BASELINES)}")
+    chosen = dict.fromkeys(names or BASELINES)
+    rows = "".join(
+        f"{json.dumps(row)}\n" for name in chosen for row in baseline_answers(name, split)
+    ).encode()
+    if not out:
+        typer.echo(rows, nl=False)
+        return
+    with plain_errors():
+        if out.is_file() and not overwrite and out.stat().st_size and out.read_bytes() != rows:
+            raise BadFile(f"{out} exists. Pass --overwrite to replace it.")
+        out.write_bytes(rows)

@@ -1,0 +1,144 @@
+"""The command that scores one answer or a file of them."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gaugeblock import CadSubmission, Client, Result, Unavailable
+from gaugeblock.limits import MAX_MODEL_TEXT_BYTES
+from gaugeblock.replies import Extraction
+from gaugeblock.submissions import CadScorer, RewardMode, parse_submission
+from gaugeblock.text import printable
+from gaugeblock_service.cli.files import Overwrite, check_replaceable, plain_errors, refuse_inputs
+from gaugeblock_service.cli.inspection import show_inspection
+from gaugeblock_service.cli.options import with_settings
+from gaugeblock_service.cli.scorers import LOCAL_SETTINGS, Deadline, Url, open_scorer, progress_bar
+from gaugeblock_service.evaluation.answers import Answer, Choices
+from gaugeblock_service.evaluation.jsonl import BadFile
+from gaugeblock_service.evaluation.scoring import FileRun
+from gaugeblock_service.evaluation.stream import require_ready
+from gaugeblock_service.local import LocalScorer
+from gaugeblock_service.settings import Settings
+
+commands = typer.Typer()
+
+BAD_LINES_EXIT = 3
+_ROW_SUFFIXES, _ANSWER_SUFFIXES = (".jsonl", ".ndjson", ".json"), (".py", ".md")
+
+
+@commands.command()
+@with_settings(*LOCAL_SETTINGS)
+def score(
+    settings: Settings,
+    file: Annotated[Path, typer.Argument(help="One program or reply, or a JSON Lines file of answers.")],
+    spec: Annotated[
+        str | None,
+        typer.Option(help="A bundled id such as plate-01, or JSON. In a file: for rows with none."),
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(help="Where a file's results go; run again to resume. Default: standard output."),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one answer's result as JSON.")] = False,
+    drawing: Annotated[Path | None, typer.Option(help="Draw one answer's part to this SVG file.")] = None,
+    scorer: Annotated[CadScorer | None, typer.Option(help="For CAD. Default: the row's, else 0.4.0.")] = None,
+    extraction: Annotated[
+        Extraction | None, typer.Option(help="For CAD. Default: the row's, else auto.")
+    ] = None,
+    reward: Annotated[
+        RewardMode | None, typer.Option(help="For CAD. Default: the row's, else continuous.")
+    ] = None,
+    overwrite: Overwrite = False,
+    url: Url = None,
+    deadline: Deadline = 600,
+) -> None:
+    """Inspect one CAD answer, or score a file of answers of any kind. Exits with 3 if some lines are bad."""
+    rules = {"scorer": scorer, "extraction": extraction, "reward": reward}
+    choices = Choices({name: value for name, value in rules.items() if value}, spec)
+    suffix = file.suffix.lower()
+    single = suffix in _ANSWER_SUFFIXES or (suffix not in _ROW_SUFFIXES and spec is not None and not out)
+    if single and spec is None:
+        raise typer.BadParameter("one answer needs a spec, such as plate-01", param_hint="--spec")
+    if single and out:
+        raise typer.BadParameter("is for a .jsonl file; for one answer, use --json", param_hint="--out")
+    if drawing and not single:
+        raise typer.BadParameter(
+            "is for one answer; `gaugeblock report --html` draws many", param_hint="--drawing"
+        )
+
+    with plain_errors(), open_scorer(settings, url, deadline) as service:
+        if spec is not None:
+            parse_submission({"kind": "cad", "completion": None, "spec": spec})
+        if not single:
+            _score_rows(file, out, choices, service, overwrite)
+            return
+        if drawing:
+            check_replaceable(drawing, [file], mark=b'class="gaugeblock-drawing"', overwrite=overwrite)
+        submission = CadSubmission.model_validate(
+            {"completion": _reply(file), "spec": spec, **choices.overrides}
+        )
+        require_ready(service)
+        result = service.score(submission)
+        if as_json:
+            typer.echo(json.dumps(result.model_dump(), indent=2))
+        else:
+            show_inspection(result)
+        if drawing:
+            _draw(submission, result, drawing)
+
+
+def _reply(file: Path) -> str:
+    try:
+        with file.open(encoding="utf-8-sig") as text:
+            return text.read(MAX_MODEL_TEXT_BYTES + 1)
+    except UnicodeDecodeError:
+        raise BadFile(f"{file} is not UTF-8; save it as UTF-8") from None
+
+
+def _draw(submission: CadSubmission, result: Result, out: Path) -> None:
+    from gaugeblock_service.evaluation import measured, rendering  # other commands need no templates
+
+    part = measured.Measured.model_validate(result.measured) if result.measured else None
+    out.write_text(rendering.drawing(submission.plate, part), "utf-8")
+
+
+def _score_rows(
+    file: Path, out: Path | None, choices: Choices, service: Client | LocalScorer, overwrite: bool
+) -> None:
+    for path in filter(None, (file, out)):
+        if path.exists() and not path.is_file():
+            raise BadFile(f"{path} should be a regular file, since it is read more than once")
+    run = FileRun(file, choices, service)
+    with progress_bar("Answers", run.rows, hidden=not out and sys.stdout.isatty()) as advance:
+
+        def on_result(answer: Answer, result: Result) -> None:
+            advance(1)
+            if result.status == "invalid":
+                print(printable(f"{file}, line {answer.line}: {result.detail}", 2000), file=sys.stderr)
+
+        run.on_result = on_result
+        if out:
+            refuse_inputs(out, [file])
+            _save(run, out, overwrite)
+        else:
+            run.write(lambda row: typer.echo(row, nl=False))
+    tally = run.tally
+    counts = {"failed model call(s) left unscored": tally.failed_calls, "bad line(s)": tally.bad_lines}
+    said = [f"{tally.scored:,} of {run.rows:,} scored", *(f"{n:,} {what}" for what, n in counts.items() if n)]
+    resumed = f" {tally.resumed:,} row(s) were kept from an earlier run." if tally.resumed else ""
+    typer.echo(f"{', '.join(said)}.{resumed}", err=True)
+    raise typer.Exit(BAD_LINES_EXIT if tally.bad_lines else 0)
+
+
+def _save(run: FileRun, out: Path, overwrite: bool) -> None:
+    again = f"Run the command again{' without --overwrite' if overwrite else ''} to resume."
+    try:
+        run.save(out, overwrite=overwrite)
+    except Unavailable as outage:
+        raise Unavailable(f"{outage}. {again}") from None
+    except KeyboardInterrupt:
+        print(f"Interrupted. {again}", file=sys.stderr)
+        raise

@@ -1,0 +1,85 @@
+"""A report as terminal tables. Names come from files, so each is wrapped in Text, which has no markup."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
+
+from gaugeblock_service.evaluation.ranking import Leaderboard, Standing
+from gaugeblock_service.evaluation.report import Report, decimal, interval, percent
+from gaugeblock_service.evaluation.summaries import FIGURES, Summary
+
+_COUNTS = ("Reward", "Scored", "Zeros", "Unscored")
+_LISTED_MISTAKES = 8
+_UNBOUNDED = 10_000
+
+
+def show_report(report: Report) -> None:
+    console = Console()
+    if not console.is_terminal:
+        console.width = _UNBOUNDED
+    for block in _blocks(report):
+        console.print(block, soft_wrap=isinstance(block, Text))
+
+
+def _blocks(report: Report) -> Iterator[Table | Text]:
+    if report.cad:
+        yield Text(f"CAD, {report.cad.split} split, {report.rules_of('cad')}", "bold")
+        yield from _leaderboard(report.cad)
+    for kind, summaries in report.summaries.items():
+        yield Text(f"{kind}, {report.rules_of(kind)}", "bold")
+        if figures := FIGURES.get(kind):
+            headings = [figure.heading for figure in figures.values()]
+            yield _table(
+                headings, [[_name(each), *map(percent, each.figures.values())] for each in summaries]
+            )
+        yield _table(_COUNTS, [[_name(each), *_counts(each)] for each in summaries])
+        yield from _caveats(summaries)
+    yield from (Text(note, "yellow") for note in report.notes)
+
+
+def _leaderboard(board: Leaderboard) -> Iterator[Table | Text]:
+    ranking, tiers = [], []
+    for each in board.standings:
+        all_pass = percent(each.all_pass.mean if each.all_pass else None)
+        ranking.append(
+            [f"{each.rank or '-':>2} {_name(each)}", all_pass, interval(each.all_pass), *_counts(each)]
+        )
+        estimates = [each.tiers.get(tier) for tier in board.tiers]
+        tiers.append([_name(each), *(percent(estimate.mean if estimate else None) for estimate in estimates)])
+    yield _table(["All-pass", "95%", *_COUNTS], ranking)
+    yield _table(board.tiers, tiers)
+    if mistakes := board.mistakes[:_LISTED_MISTAKES]:
+        yield _table(
+            ["Answers"], [[label, str(count)] for label, count in mistakes], first="Commonest mistakes"
+        )
+    yield from _caveats(board.standings)
+
+
+def _table(headings: Sequence[str], rows: list[list[str]], first: str = "Model") -> Table:
+    columns = [
+        Column(
+            Text(heading), justify="right", min_width=max(len(row[index]) for row in rows), overflow="fold"
+        )
+        for index, heading in enumerate(headings, 1)
+    ]
+    table = Table(Column(first, overflow="fold"), *columns, box=None, pad_edge=False, caption=" ")
+    for row in rows:
+        table.add_row(*map(Text, row))
+    return table
+
+
+def _name(line: Standing | Summary) -> str:
+    return line.model + " (no model)" * line.baseline + " *" * bool(line.provisional)
+
+
+def _counts(line: Standing | Summary) -> list[str]:
+    return [decimal(line.mean_reward), *(f"{count:,}" for count in (line.scored, line.zeros, line.unscored))]
+
+
+def _caveats(lines: Sequence[Standing | Summary]) -> Iterator[Text]:
+    for line in lines:
+        reasons = {"provisional": line.provisional, "not ranked": getattr(line, "unranked", [])}
+        if said := [f"{state} ({'; '.join(why)})" for state, why in reasons.items() if why]:
+            yield Text(f"{'* ' * bool(line.provisional)}{line.model} is {' and '.join(said)}", "yellow")

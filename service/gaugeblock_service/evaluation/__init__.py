@@ -1,0 +1,1 @@
+"""From files of answers to rankings and reports."""

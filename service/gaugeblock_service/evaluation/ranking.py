@@ -1,0 +1,137 @@
+"""The CAD leaderboard."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from statistics import fmean
+from typing import get_args
+
+from gaugeblock.tasks.sampler import Split, specs
+from gaugeblock_service.evaluation.intervals import Estimate, estimate
+from gaugeblock_service.evaluation.runs import Key, Run
+
+HEADLINE_TIERS = ("L1", "L2", "L3", "L4")
+NO_TIER = "no tier"
+
+
+@dataclass
+class Standing:
+    model: str
+    baseline: bool
+    rank: int | None
+    all_pass: Estimate | None
+    mean_reward: float | None
+    scored: int
+    zeros: int
+    unscored: int
+    tiers: dict[str, Estimate | None]
+    checks: dict[str, float]
+    """Pass rates. `built` is over all scored answers, and the rest are over built ones."""
+    mistakes: dict[str, int]
+    provisional: list[str]
+    unranked: list[str]
+
+
+@dataclass
+class Leaderboard:
+    split: Split
+    standings: list[Standing]
+
+    @property
+    def tiers(self) -> list[str]:
+        return sorted({tier for standing in self.standings for tier in standing.tiers})
+
+    @property
+    def checks(self) -> list[str]:
+        return list(dict.fromkeys(name for standing in self.standings for name in standing.checks))
+
+    @property
+    def mistakes(self) -> list[tuple[str, int]]:
+        """Of the models alone, commonest first."""
+        counts = (Counter(standing.mistakes) for standing in self.standings if not standing.baseline)
+        return sum(counts, Counter[str]()).most_common()
+
+    def makers(self, mistake: str) -> list[tuple[str, int]]:
+        """The models that make a mistake, the most frequent first."""
+        counts = {each.model: each.mistakes.get(mistake, 0) for each in self.standings if not each.baseline}
+        return (+Counter(counts)).most_common()
+
+
+def leaderboard(runs: dict[Key, Run]) -> Leaderboard:
+    answered = {spec for run in runs.values() for spec in run.specs}
+    splits: list[Split] = ["eval", *get_args(Split)]
+    split = max(splits, key=lambda name: len(answered & _ids(name)) / len(_ids(name)))
+    by_model: dict[tuple[str, bool], dict[str, Run]] = defaultdict(dict)
+    for key, run in runs.items():
+        by_model[key.model, key.baseline][key.tier or NO_TIER] = run
+    standings = [_standing(*who, tiers, split) for who, tiers in by_model.items()]
+
+    def score(standing: Standing) -> float:
+        return round(standing.all_pass.mean, 9) if standing.all_pass else -1
+
+    ranked = [standing for standing in standings if not standing.baseline and not standing.unranked]
+    for standing in ranked:
+        standing.rank = 1 + sum(score(rival) > score(standing) for rival in ranked)
+    standings.sort(key=lambda each: (each.baseline, each.rank is None, -score(each), each.model))
+    return Leaderboard(split, standings)
+
+
+def _standing(model: str, baseline: bool, tiers: dict[str, Run], split: Split) -> Standing:
+    counted = [tiers[tier] for tier in HEADLINE_TIERS if tier in tiers] or list(tiers.values())
+    scored = [entry for run in tiers.values() for entry in run.scored]
+    rewards = [entry.metrics.get("spec_reward", entry.reward) for run in counted for entry in run.scored]
+    missing, foreign = _coverage(tiers, split)
+    all_pass = estimate([share for _, share in sorted(_per_spec(counted).items())])
+    doubts = [
+        doubt for tier, run in sorted(tiers.items()) for doubt in run.doubts(tier.removeprefix(NO_TIER))
+    ]
+    if missing and not baseline:
+        doubts.append("the run is incomplete")
+    verdicts = defaultdict(list)
+    for entry in scored:
+        for name, passed in {"built": bool(entry.checks), **entry.checks}.items():
+            verdicts[name].append(passed)
+    return Standing(
+        model=model,
+        baseline=baseline,
+        rank=None,
+        # A baseline for one tier would seem to beat models that answered all four.
+        all_pass=None if baseline and not tiers.keys() >= {*HEADLINE_TIERS} else all_pass,
+        mean_reward=fmean(rewards) if rewards else None,
+        scored=len(scored),
+        zeros=sum(entry.reward == 0 for entry in scored),
+        unscored=sum(len(run.entries) for run in tiers.values()) - len(scored),
+        tiers={tier: estimate(list(_per_spec([run]).values())) for tier, run in sorted(tiers.items())},
+        checks={name: fmean(passes) for name, passes in verdicts.items()},
+        mistakes=dict(sum((run.mistakes for run in tiers.values()), Counter[str]()).most_common()),
+        provisional=list(dict.fromkeys(doubts)),
+        unranked=[] if baseline else missing + foreign + ([] if all_pass else ["nothing was scored"]),
+    )
+
+
+def _per_spec(runs: Iterable[Run]) -> dict[str, float]:
+    """The all-pass share, in run order. Each tier weighs the same, however many answers it has."""
+    shares = defaultdict(list)
+    for run in runs:
+        passes = defaultdict(list)
+        for entry in run.scored:
+            passes[entry.spec].append(entry.outcome == "pass")
+        for spec, outcomes in passes.items():
+            shares[spec].append(fmean(outcomes))
+    return {spec: fmean(values) for spec, values in shares.items()}
+
+
+def _coverage(tiers: dict[str, Run], split: Split) -> tuple[list[str], list[str]]:
+    """What the headline tiers lack, and what they have beyond the split."""
+    wanted = _ids(split)
+    answered = [tiers[tier].specs if tier in tiers else set() for tier in HEADLINE_TIERS]
+    tasks, covered = len(answered) * len(wanted), sum(len(some & wanted) for some in answered)
+    foreign = set().union(*answered) - wanted
+    return (
+        [f"answers {covered} of the {tasks} {split} tasks of L1 to L4"] if covered < tasks else [],
+        [f"answers {len(foreign)} spec(s) outside the {split} split"] if foreign else [],
+    )
+
+
+def _ids(split: Split) -> set[str]:
+    return {spec.id for spec in specs(split) if spec.id}

@@ -1,0 +1,37 @@
+"""The rows of a results file. Users keep these files, so every later release must read this format."""
+
+import json
+from typing import Any
+
+from pydantic import BaseModel
+
+from gaugeblock import Result
+from gaugeblock_service.evaluation.answers import Answer
+
+STAMP, FORMAT = "gaugeblock", 1
+ROW_START = b'{"gaugeblock": {"format": '
+
+
+class Stamp(BaseModel):
+    format: int = FORMAT
+    row: int
+    rows: int
+    digest: str
+
+
+def dump_row(answer: Answer, result: Result, rows: int) -> bytes:
+    row: dict[str, Any] = {STAMP: Stamp(row=answer.row, rows=rows, digest=answer.digest).model_dump()}
+    row |= result.model_dump()
+    if "extraction" in answer.submission:
+        row["extraction"] = answer.submission["extraction"]
+    for name, value in answer.columns.items():
+        if name in row and name != "reward" and row[name] == value:
+            continue
+        if name in row:
+            while name in row or name in answer.columns:
+                name = f"input_{name}"
+        row[name] = value
+    if "spec" in answer.submission and row.get("spec") is None and row.get("spec_id") is None:
+        row["spec"] = answer.submission["spec"]
+    # ASCII, which carries even a lone surrogate and has no line break but the last.
+    return json.dumps(row).encode() + b"\n"

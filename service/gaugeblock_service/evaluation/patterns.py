@@ -1,5 +1,6 @@
 """Naming what went wrong with a built part's holes."""
 
+import math
 import re
 from collections.abc import Iterable, Sequence
 from typing import TypeAlias
@@ -71,7 +72,9 @@ def _misplacement(positions: list[Point], spec: PlateSpec) -> str | None:
     if all(right):
         return None
     grids: dict[str, list[Point]] = {
-        "pattern anchored at a corner": [(0, pitch) for pitch in pitches],
+        "pattern anchored at a corner": [
+            (0, math.copysign(pitch, sum(at[axis] for at in positions))) for axis, pitch in enumerate(pitches)
+        ],
         "margin applied twice": [centred(pitch - 2 * spec.edge_margin) for pitch in pitches],
         "X and Y swapped": [centred(pitch) for pitch in reversed(pitches)],
         "pitch read as coordinates": [centred(2 * pitch) for pitch in pitches],

@@ -14,7 +14,7 @@ from pydantic import ValidationError
 from gaugeblock import Result
 from gaugeblock_service.evaluation.answers import Answer
 from gaugeblock_service.evaluation.jsonl import MAX_RESULT_BYTES, BadFile, Line, read_lines
-from gaugeblock_service.evaluation.rows import ROW_START, STAMP, Stamp
+from gaugeblock_service.evaluation.rows import STAMP, Stamp, is_torn
 
 _WAY_OUT = "Choose another --out, or pass --overwrite to start again."
 
@@ -43,8 +43,8 @@ class ResultsFile:
         Raises BadFile, having changed nothing, if the file is anything else than these answers' results.
         """
         for line in self._lines():
-            if not line.raw.endswith(b"\n") and ROW_START.startswith(line.raw[: len(ROW_START)]):
-                self._file.truncate(self._file.tell() - len(line.raw))  # the run ended in mid-write
+            if is_torn(line):
+                self._file.truncate(self._file.tell() - len(line.raw))
                 return
             try:
                 stamp, result = (
@@ -62,6 +62,8 @@ class ResultsFile:
                     f"the input or the options changed: line {answer.line} is not what line {line.number} "
                     f"of {self._path} was scored from. {_WAY_OUT}"
                 )
+            if not line.raw.endswith(b"\n"):
+                self.append(b"\n")
             yield answer, result if stamp.digest == answer.digest else None
 
     def replace(self, numbers: set[int], rows: Iterable[bytes]) -> None:

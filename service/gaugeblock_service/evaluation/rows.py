@@ -7,9 +7,10 @@ from pydantic import BaseModel
 
 from gaugeblock import Result
 from gaugeblock_service.evaluation.answers import Answer
+from gaugeblock_service.evaluation.jsonl import Line
 
 STAMP, FORMAT = "gaugeblock", 1
-ROW_START = b'{"gaugeblock": {"format": '
+_ROW_START = b'{"gaugeblock": {"format": '
 
 
 class Stamp(BaseModel):
@@ -17,6 +18,12 @@ class Stamp(BaseModel):
     row: int
     rows: int
     digest: str
+
+
+def is_torn(line: Line) -> bool:
+    """Whether this is the first part of a row that a run was stopped in the middle of writing."""
+    unended = b"\n" not in line.raw and b"\r" not in line.raw
+    return bool(line.problem) and unended and _ROW_START.startswith(line.raw[: len(_ROW_START)])
 
 
 def dump_row(answer: Answer, result: Result, rows: int) -> bytes:

@@ -17,7 +17,7 @@ from gaugeblock.tasks.sampler import spec_by_id
 from gaugeblock.text import printable
 from gaugeblock_service.evaluation.jsonl import MAX_RESULT_BYTES, BadFile, read_lines
 from gaugeblock_service.evaluation.measured import Measured
-from gaugeblock_service.evaluation.rows import FORMAT, ROW_START, STAMP, Stamp
+from gaugeblock_service.evaluation.rows import FORMAT, STAMP, Stamp, is_torn
 
 
 def _name(value: object) -> str:
@@ -98,11 +98,7 @@ def read_rows(path: Path) -> Iterator[Row]:
     with path.open("rb") as file:
         for line in read_lines(file, MAX_RESULT_BYTES):
             where = f"{path}, line {line.number}"
-            if (
-                line.problem
-                and not line.raw.endswith(b"\n")
-                and ROW_START.startswith(line.raw[: len(ROW_START)])
-            ):
+            if is_torn(line):
                 return  # a run is writing it, or was stopped; the stamps above it tell
             if line.problem:
                 raise BadFile(f"{where} {line.problem}")

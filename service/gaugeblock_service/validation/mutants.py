@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import TypeAlias
+from typing import TypeAlias, get_args
 
 from gaugeblock import PlateSpec
 from gaugeblock.submissions import CadScorer
@@ -19,17 +19,7 @@ _OTHER_METHODS: tuple[Method, ...] = (
     "construction rectangle",
     "built elsewhere and moved back",
 )
-_EXTRA_FEATURES: tuple[Feature, ...] = (
-    "corner fillets",
-    "clipped corner",
-    "top chamfer",
-    "top fillet",
-    "edge notch",
-    "slot",
-    "pocket",
-    "cross-bore",
-    "lug",
-)
+_EXTRA_FEATURES: list[Feature] = [feature for feature in get_args(Feature) if feature != "sealed cavity"]
 
 
 @dataclass(frozen=True)

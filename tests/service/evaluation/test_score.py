@@ -161,13 +161,19 @@ def test_an_interrupted_local_run_resumes(score, answers, out):
     assert [row["id"] for row in load_rows(out)] == [row["id"] for row in load_rows(answers)]
 
 
-@pytest.mark.parametrize("into_the_row", [0, 5, 200, -1])
-def test_a_run_resumes_from_a_cut_at_any_byte(score, answers, out, into_the_row):
+@pytest.mark.parametrize(("into_the_row", "kept"), [(0, 20), (5, 20), (200, 20), (-1, 21)])
+def test_a_run_resumes_from_a_cut_at_any_byte(score, answers, out, into_the_row, kept):
     score(write_rows(answers, TRIPS), "--out", out)
     whole, lines = verdicts(out), out.read_bytes().splitlines(keepends=True)
     out.write_bytes(b"".join(lines[:20]) + lines[20][:into_the_row])
-    assert "20 row(s) were kept" in score(answers, "--out", out).stderr
+    assert f"{kept} row(s) were kept" in score(answers, "--out", out).stderr
     assert verdicts(out) == whole
+
+
+def test_rows_with_other_line_ends_are_not_taken_for_one_torn_row(score, answers, out):
+    score(write_rows(answers, TRIPS[:2]), "--out", out)
+    out.write_bytes(before := out.read_bytes().replace(b"\n", b"\r"))
+    assert (score(answers, "--out", out).exit_code, out.read_bytes()) == (1, before)
 
 
 def test_mended_and_added_lines_are_scored_and_the_rest_kept(score, answers, out):

@@ -2,14 +2,19 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
+LEGACY := .venv-legacy
+TRAINERS := .venv-trainers
 
-.PHONY: serve test lint format constraints service-packages test-packages
+.PHONY: serve test test-trainers lint format constraints service-packages test-packages
 
 serve: $(VENV)/.service  ## Set up and run the service. Flags go in ARGS.
 	exec $(BIN)/gaugeblock serve $(ARGS)
 
-test: lint  ## Set up, lint and run every test. Arguments for pytest go in ARGS.
+test: lint $(VENV)/.verifiers $(LEGACY)/.ready  ## Set up, lint and run every test. Arguments for pytest go in ARGS.
 	$(BIN)/pytest $(ARGS)
+
+test-trainers: $(TRAINERS)/.ready  ## Train a small model with the real TRL, on the CPU. Downloads both.
+	$(BIN)/pytest -s tests/trainers/real_trl.py $(ARGS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check
@@ -23,7 +28,9 @@ format: $(VENV)/.dev
 
 constraints: $(VENV)/.dev  ## Pin the dependencies anew, keeping the pins that still fit.
 	$(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 \
-		--extra service --extra dev --no-header --no-annotate --output-file constraints.txt
+		--extra service --extra dev --extra verifiers --no-header --no-annotate --output-file constraints.txt
+	echo verifiers==0.3.1 | $(BIN)/uv pip compile pyproject.toml - --quiet --python-version 3.11 \
+		--no-header --no-annotate --output-file constraints-legacy.txt
 
 service-packages:
 	@scripts/system-packages $(PYTHON)
@@ -45,3 +52,19 @@ $(VENV)/.dev: pyproject.toml constraints.txt | $(BIN)/pip test-packages
 	$(BIN)/uv pip install --quiet --python $(VENV) --compile-bytecode \
 		--constraint constraints.txt --editable '.[service,dev]'
 	@touch $@ $(VENV)/.service
+
+$(VENV)/.verifiers: $(VENV)/.dev
+	$(BIN)/uv pip install --quiet --python $(VENV) --constraint constraints.txt --editable '.[verifiers]'
+	@touch $@
+
+$(LEGACY)/.ready: pyproject.toml constraints-legacy.txt | $(VENV)/.dev
+	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python $(LEGACY)
+	$(BIN)/uv pip install --quiet --python $(LEGACY) --constraint constraints-legacy.txt --editable . verifiers
+	@touch $@
+
+# PyTorch goes in by pip, which heeds a pip.conf that names a CPU build.
+$(TRAINERS)/.ready: pyproject.toml constraints-trainers.txt | $(VENV)/.dev
+	$(PYTHON) -m venv $(TRAINERS)
+	$(TRAINERS)/bin/pip install --quiet --constraint constraints-trainers.txt torch
+	$(BIN)/uv pip install --quiet --python $(TRAINERS) --constraint constraints-trainers.txt --editable . trl
+	@touch $@

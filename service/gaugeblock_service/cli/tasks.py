@@ -1,5 +1,117 @@
 """Exporting tasks for other trainers."""
 
+import contextlib
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Annotated, Literal
+
 import typer
 
+from gaugeblock.submissions import CadScorer, RewardMode
+from gaugeblock.tasks import rows
+from gaugeblock.tasks.codebook import Codebook
+from gaugeblock.tasks.corpus import TEST_SHARE, TEXT_FIELD, load_messages
+from gaugeblock.tasks.demonstrations import demonstrations
+from gaugeblock.tasks.files import BadTasks, shown
+from gaugeblock.tasks.messages import MessageSplit
+from gaugeblock.tasks.plates import plate_tasks, system_message
+
 commands = typer.Typer()
+tasks = typer.Typer(no_args_is_help=True, help="Export tasks as JSONL for TRL, verl, OpenRLHF or slime.")
+commands.add_typer(tasks, name="tasks")
+
+Output = Annotated[Path | None, typer.Option("--output", "-o", help="A file to write. Default: stdout.")]
+Corpus = Annotated[Path | None, typer.Option(help="Your own messages, one a line, as text or JSONL.")]
+TextField = Annotated[str, typer.Option(help="The field of a JSONL corpus that holds the message.")]
+TestShare = Annotated[float, typer.Option(help="The share of a corpus that is held out.")]
+Messages = Annotated[MessageSplit, typer.Option(case_sensitive=False, help="Which messages.")]
+
+
+@tasks.command("cad")
+def export_plates(
+    tier: Annotated[
+        list[str] | None, typer.Option(help="L0 to L4, or all; repeat it or use commas. Default: L0.")
+    ] = None,
+    split: Annotated[
+        Literal["train", "eval", "test", "replication"],
+        typer.Option(case_sensitive=False, help="Keep test for one final comparison."),
+    ] = "train",
+    scorer: Annotated[
+        CadScorer, typer.Option(help="Sets both prompts and labels. Train on 0.5.0.")
+    ] = "0.4.0",
+    reward: Annotated[RewardMode, typer.Option(help="What the labels ask for.")] = "continuous",
+    hints: Annotated[bool, typer.Option("--hints", help="Add the cheat-sheet.")] = False,
+    system_prompt: Annotated[Path | None, typer.Option(help="A file with your own system prompt.")] = None,
+    cheat_sheet: Annotated[Path | None, typer.Option(help="A file with your own cheat-sheet.")] = None,
+    output: Output = None,
+) -> None:
+    """Plate tasks: a prompt and a label a row."""
+    with _reporting(output, system_prompt, cheat_sheet):
+        system = system_message(hints, system_prompt, cheat_sheet)
+        _write(rows.plate_rows(plate_tasks(tier or "L0", split, scorer), system, scorer, reward), output)
+
+
+@tasks.command("messages")
+def export_messages(
+    split: Messages = "train",
+    corpus: Corpus = None,
+    text_field: TextField = TEXT_FIELD,
+    test_share: TestShare = TEST_SHARE,
+    output: Output = None,
+) -> None:
+    """Round-trip messages, each with the sender's prompt."""
+    with _reporting(output, corpus):
+        _write(rows.message_rows(load_messages(split, corpus, text_field, test_share), split), output)
+
+
+@tasks.command("demonstrations")
+def export_demonstrations(
+    split: Messages = "train",
+    corpus: Corpus = None,
+    text_field: TextField = TEXT_FIELD,
+    test_share: TestShare = TEST_SHARE,
+    layout: Annotated[
+        rows.ChatLayout, typer.Option(help="With prompt-completion, TRL trains on the replies alone.")
+    ] = "messages",
+    output: Output = None,
+) -> None:
+    """Warm-up chats for both roles, from a codebook fitted on the train split."""
+    with _reporting(output, corpus):
+        codebook = Codebook.fit(load_messages("train", corpus, text_field, test_share))
+        messages = load_messages(split, corpus, text_field, test_share)
+        examples = list(demonstrations(messages, codebook))
+        if not examples:
+            raise BadTasks("the codebook shortens no message: the train split needs more recurring phrases")
+        if left_out := len(messages) - len(examples):
+            _tell(f"left out {left_out} of {len(messages)} messages: no shorter, or holding <code> or <text>")
+        _write(rows.demonstration_rows(examples, layout), output)
+
+
+@contextlib.contextmanager
+def _reporting(output: Path | None, *inputs: Path | None) -> Iterator[None]:
+    try:
+        if output and output.resolve() in [path.resolve() for path in inputs if path]:
+            raise BadTasks(f"{shown(output)} is also an input: choose another output")
+        yield
+    except BadTasks as error:
+        _tell(str(error))
+        raise typer.Exit(1) from None
+
+
+def _write(table: Iterable[rows.Row], output: Path | None) -> None:
+    # ASCII-escaped, so that no character in a text can end a line or steer a terminal.
+    lines = [json.dumps(row) + "\n" for row in table]
+    if output is None or output == Path("-"):
+        typer.echo("".join(lines), nl=False)
+        return
+    try:
+        output.parent.mkdir(parents=True, exist_ok=True)
+        output.write_text("".join(lines), "ascii")
+    except OSError as error:
+        raise BadTasks(f"cannot write {shown(output)}: {error.strerror}") from None
+    _tell(f"wrote {len(lines)} rows to {shown(output)}")
+
+
+def _tell(message: str) -> None:
+    typer.echo(f"gaugeblock: {message}", err=True)

@@ -1,0 +1,99 @@
+"""What every trainer's hook does: pair replies with labels, ask the service, and never invent a reward."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, get_args
+
+from gaugeblock.errors import InvalidSubmission
+from gaugeblock.replies import Reply
+from gaugeblock.results import Result
+from gaugeblock.submissions import CadScorer, RewardMode
+from gaugeblock.trainers.connections import Clients, clients
+from gaugeblock.trainers.decoding import clean_reply
+
+OnUnavailable = Literal["raise", "skip"]
+
+
+class Sample(NamedTuple):
+    reply: Reply
+    label: object
+    """A plate spec in any form, or a submission without its reply, as an object or as JSON text."""
+    receiver: Reply = None
+    """In a round trip, where `reply` is the sender's."""
+
+
+@dataclass(frozen=True)
+class Rewarder:
+    """Holds settings alone, so it pickles before and after use. `scorer` and `reward` overrule CAD labels."""
+
+    url: str | None = None
+    scorer: CadScorer | None = None
+    reward: RewardMode | None = None
+    token: str | None = field(default=None, repr=False)
+    deadline: float | None = None
+    on_unavailable: OnUnavailable = "raise"
+
+    def __post_init__(self) -> None:
+        check_choice("on_unavailable", self.on_unavailable, OnUnavailable)
+        if self.scorer is not None:
+            check_choice("scorer", self.scorer, CadScorer)
+        if self.reward is not None:
+            check_choice("reward", self.reward, RewardMode)
+        self._clients()  # a bad URL or deadline fails now, not after the first generation
+
+    def score(self, samples: Iterable[Sample]) -> list[Result]:
+        return self._checked(self._clients().blocking.score_many(map(self._submission, samples)))
+
+    async def score_async(self, samples: Iterable[Sample]) -> list[Result]:
+        return self._checked(await self._clients().awaitable.score_many(map(self._submission, samples)))
+
+    def _clients(self) -> Clients:
+        return clients(self.url, self.token, self.deadline)
+
+    def _submission(self, sample: Sample) -> dict[str, Any]:
+        fields = _label_fields(sample.label)
+        reply = clean_reply(sample.reply)
+        if fields.get("kind") != "roundtrip":
+            pinned = _present({"scorer": self.scorer, "reward": self.reward})
+            return {**fields, **pinned, "completion": reply}
+        if sample.receiver is None:
+            raise InvalidSubmission(
+                "a round trip needs the receiver's reply: have the rollout pass it as `receiver`, "
+                'or "" if the receiver failed'
+            )
+        return {**fields, "sender": reply, "receiver": clean_reply(sample.receiver)}
+
+    def _checked(self, results: list[Result]) -> list[Result]:
+        for result in results:
+            if result.status != "unavailable" or self.on_unavailable == "raise":
+                result.raise_for_status()
+        return results
+
+
+def check_choice(name: str, value: object, literal: object) -> None:
+    if value not in get_args(literal):
+        raise ValueError(f"{name} should be {' or '.join(map(repr, get_args(literal)))}, not {value!r}")
+
+
+def _label_fields(label: object) -> dict[str, Any]:
+    if isinstance(label, str) and label.lstrip().startswith("{"):
+        try:
+            label = json.loads(label)
+        except ValueError as error:
+            raise InvalidSubmission(f"the label is not valid JSON: {error}") from None
+    if label is None or label == "":
+        raise InvalidSubmission("the sample has no label: set the trainer's label key to the spec's column")
+    if not isinstance(label, Mapping):
+        return {"kind": "cad", "spec": label}
+    fields = _present(label)
+    return {"kind": "cad", **fields} if fields.keys() & {"kind", "spec"} else {"kind": "cad", "spec": fields}
+
+
+def _present(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """Data sets fill in None for the keys that only other rows have."""
+    return {
+        name: _present(value) if isinstance(value, Mapping) else value
+        for name, value in fields.items()
+        if value is not None
+    }

@@ -1,0 +1,165 @@
+"""Each hook, called the way its trainer calls it, against the real service."""
+
+import asyncio
+import inspect
+import json
+import multiprocessing
+import pickle
+import runpy
+import subprocess
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from types import SimpleNamespace
+
+import pytest
+
+from gaugeblock import InvalidSubmission, Unavailable
+from gaugeblock.trainers import openrlhf, receiver_prompt, slime, verl
+from gaugeblock.trainers.trl import make_async_reward, make_reward
+from tests.support.evals import dead_service
+from tests.support.samples import RIGHT, SPEC, TOO_THICK
+
+# Its program is right, and longer than any reply's.
+PROMPT = f"<|im_start|>user\n```python\n{RIGHT}  # a comment\n```<|im_end|>\n<|im_start|>assistant\n"
+TRIP = json.dumps({"kind": "roundtrip", "original": "hello world "})
+
+
+def call(function, *arguments, **keywords):
+    """After a trip through pickle, and on a new event loop if the trainer would see it as async."""
+    function = pickle.loads(pickle.dumps(function))
+    returned = function(*arguments, **keywords)
+    return asyncio.run(returned) if inspect.iscoroutinefunction(function) else returned
+
+
+def by_trl(make):
+    def hook(reply, label, receiver=None):
+        chat = [{"role": "assistant", "content": reply}]
+        columns = {"label": [label], "receiver": [receiver], "trainer_state": None}
+        return call(make(), prompts=[PROMPT], completions=[chat], completion_ids=[[0]], **columns)[0]
+
+    return hook
+
+
+def by_verl(function):
+    def hook(reply, label, receiver=None):
+        fields = {"solution_str": reply, "ground_truth": label, "extra_info": {"receiver": receiver}}
+        return call(function, data_source="any", reward_router_address=None, **fields)["score"]
+
+    return hook
+
+
+def by_slime(reply, label, receiver=None):
+    sample = SimpleNamespace(prompt=PROMPT, response=reply, label=label, metadata={"receiver": receiver})
+    return call(slime.reward_func, SimpleNamespace(rm_url=None, reward_key=None), sample)
+
+
+def by_openrlhf(reply, label):
+    return call(openrlhf.reward_func, [PROMPT + reply], [PROMPT], [label])["rewards"]
+
+
+TWO_ROLES = {
+    "trl": by_trl(make_reward),
+    "trl-async": by_trl(make_async_reward),
+    "verl": by_verl(verl.compute_score),
+    "verl-async": by_verl(verl.compute_score_async),
+    "slime": by_slime,
+}
+HOOKS = {**TWO_ROLES, "openrlhf": by_openrlhf}
+every_hook = pytest.mark.parametrize("hook", HOOKS.values(), ids=HOOKS)
+
+
+@pytest.fixture(autouse=True)
+def _service(embedded, monkeypatch):
+    monkeypatch.setenv("GAUGEBLOCK_URL", embedded.url)
+
+
+@every_hook
+def test_the_reply_alone_is_scored(hook):
+    assert hook(f"{RIGHT}<|im_end|>\n<|endoftext|>", "plate-01") == 1
+    assert hook(f"```python\n{TOO_THICK}\n```</s>", "plate-01") == 0.8889
+    assert [hook(reply, "plate-01") for reply in ("", "<|im_end|>", "\0\ud800")] == [0, 0, 0]
+
+
+@every_hook
+def test_every_form_of_label(hook):
+    labels = [SPEC, json.dumps(SPEC), {**SPEC, "hole_count": None}, {"spec": "plate-01", "scorer": "0.5.0"}]
+    assert [hook(TOO_THICK, label) for label in labels] == [0.8889, 0.8889, 0.8889, 0.9]
+
+
+@every_hook
+@pytest.mark.parametrize(
+    ("label", "cause"), [("plate-99", "spec"), ("", "no label"), ("{", "JSON"), (TRIP, "receiver's reply")]
+)
+def test_a_bad_label_raises(hook, label, cause):
+    with pytest.raises(InvalidSubmission, match=cause):
+        hook(RIGHT, label)
+
+
+@every_hook
+def test_an_outage_raises(hook, monkeypatch):
+    with dead_service() as url:
+        monkeypatch.setenv("GAUGEBLOCK_URL", url)
+        monkeypatch.setenv("GAUGEBLOCK_DEADLINE", "0.1")
+        with pytest.raises(Unavailable):
+            hook(RIGHT, "plate-01")
+
+
+@pytest.mark.parametrize("hook", TWO_ROLES.values(), ids=TWO_ROLES)
+def test_a_round_trip_charges_for_what_the_receiver_was_shown(hook):
+    sender = "hw <|im_end|>"
+    assert receiver_prompt(sender)[1]["content"] == "hw "
+    assert hook(sender, TRIP, "hello world <|im_end|>") == 0.75
+    assert hook(sender, TRIP, "hello world<|im_end|>") == hook(sender, TRIP, "") == 0
+
+
+@pytest.mark.parametrize("make", [make_reward, make_async_reward])
+def test_trl_masks_an_outage_on_request_but_never_a_mistake(make):
+    with dead_service() as url:
+        reward = make(url, deadline=0.1, on_unavailable="skip")
+        assert call(reward, completions=[RIGHT, ""], label=["plate-01"] * 2) == [None, None]
+    with pytest.raises(InvalidSubmission):
+        call(make(on_unavailable="skip"), completions=[RIGHT], label=["plate-99"])
+    with pytest.raises(InvalidSubmission, match="no 'label' column"):
+        call(make(), completions=[RIGHT], spec=["plate-01"])
+    with pytest.raises(ValueError, match="scorer should be"):
+        make(scorer="0.5")
+
+
+def test_trl_options_and_logged_metrics():
+    logged = {}
+    reward = make_reward(column="spec", reward="binary", scorer="0.5.0")
+    assert reward(completions=[RIGHT, TOO_THICK], spec=[SPEC] * 2, log_metric=logged.__setitem__) == [1, 0]
+    assert logged["gaugeblock/spec_reward"] == 0.95
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_used_reward_works_in_a_forked_process():
+    reward, batch = make_reward(), {"completions": [RIGHT], "label": [SPEC]}
+    assert reward(**batch) == [1]
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
+        assert pool.submit(reward, **batch).result() == [1]
+
+
+def test_batches_keep_their_order_and_their_keys():
+    replies, labels = [TOO_THICK, "no code", RIGHT], ["plate-01"] * 3
+    scores = verl.compute_score_batch(labels, replies, labels, [None] * 3, scorer="0.5.0")
+    assert [score["score"] for score in scores] == [0.9, 0, 1]
+    assert scores[0].keys() == scores[1].keys()
+
+    samples = [SimpleNamespace(response=reply, label="plate-01") for reply in replies]
+    keyed = call(slime.reward_func, SimpleNamespace(reward_key="reward"), samples)
+    assert [(one["reward"], one["built"]) for one in keyed] == [(0.8889, 1), (0, 0), (1, 1)]
+
+    loaded_by_path = runpy.run_path(openrlhf.__file__)["reward_func"]
+    answer = loaded_by_path([PROMPT + reply for reply in replies], [PROMPT] * 3, labels)
+    assert (answer["rewards"], answer["extra_logs"]["built"]) == ([0.8889, 0, 1], [1, 0, 1])
+
+
+def test_the_hooks_import_no_trainer_and_nothing_of_the_service():
+    code = (
+        "import sys, gaugeblock.tasks.rows; from gaugeblock.trainers import openrlhf, slime, trl, verl;"
+        "print(*{name.partition('.')[0] for name in sys.modules})"
+    )
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    assert "gaugeblock" in loaded
+    assert not loaded & {"verifiers", "trl", "numpy", "gaugeblock_service", "gaugeblock_workers"}

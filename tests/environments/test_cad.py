@@ -1,0 +1,175 @@
+"""The CAD plugin under the real vf-eval, of both releases. Only the model is scripted."""
+
+import contextlib
+import math
+import subprocess
+from types import SimpleNamespace
+
+import pytest
+
+from gaugeblock.tasks.plates import plate_tasks
+from gaugeblock.tasks.prompts import CHEAT_SHEET, NO_OTHER_FEATURES, SYSTEM_PROMPT
+from gaugeblock.tasks.reference import reference_program
+from gaugeblock.tasks.sampler import specs
+from tests.support.evals import LEGACY, current_eval, dead_service, legacy_eval
+from tests.support.samples import cad
+from tests.support.scripted_model import scripted_model
+
+EVAL = specs("eval")
+THICK, SILENT, BROKEN, NOTCHED = (spec.id for spec in EVAL[1:5])
+TASKS = {task.prompt: task for scorer in ("0.4.0", "0.5.0") for task in plate_tasks("all", "eval", scorer)}
+
+
+def answer(spec):
+    code = reference_program(spec)
+    if spec.id == SILENT:
+        return ""
+    if spec.id == THICK:
+        code = reference_program(spec.model_copy(update={"thickness": spec.thickness + 3}))
+    if spec.id == BROKEN:
+        code += "raise ValueError('\\ud800\\x1b[2J')\n"
+    if spec.id == NOTCHED:
+        code += f"result = result.cut(cq.Workplane().box(1, 1, 1).translate((0, 0, {spec.thickness / 2})))\n"
+    return f" \t\r\n```python\n{code}```\r\n "
+
+
+@pytest.fixture(scope="module")
+def runs(embedded, tmp_path_factory):
+    home = tmp_path_factory.mktemp("home")
+    (home / "system.txt").write_bytes("\ufeffBe exact.\r\nUse ⌀.\r\n".encode())
+    (home / "sheet.txt").write_bytes(b"Drill once.\r\n")
+    scored_before = embedded.metric("results_total")
+    with contextlib.ExitStack() as stack:
+        model, legacy_model = (
+            stack.enter_context(scripted_model(lambda _, user: answer(TASKS[user].spec))) for _ in range(2)
+        )
+        stopped, hung = stack.enter_context(dead_service()), stack.enter_context(dead_service(hangs=True))
+
+        def current(*flags, **variables):
+            return stack.enter_context(current_eval("cad-eval.toml", model, home, *flags, **variables))
+
+        def legacy(*counts, **settings):
+            return stack.enter_context(legacy_eval(legacy_model, home, *counts, **settings))
+
+        own = (
+            f"-n 5 --env.taskset.tier l2 --env.taskset.task.url {embedded.url} "
+            "--env.taskset.task.scorer-version 0.5.0 --env.taskset.task.reward binary "
+            f"--env.taskset.system-prompt {home}/system.txt --env.taskset.cheat-sheet {home}/sheet.txt"
+        )
+        started = {
+            "shipped": current(GAUGEBLOCK_URL=embedded.url),
+            "own": current(*own.split(), GAUGEBLOCK_URL=stopped),
+            "stopped": current("-n", 3, "--env.taskset.task.deadline", 0.5, GAUGEBLOCK_URL=stopped),
+            "hung": current("-n", 2, "--env.agent.timeout.scoring", 0.5, GAUGEBLOCK_URL=hung),
+        }
+        legacy_started = {
+            "legacy": legacy(
+                5, tier="L1", eval_tier="L3", hints=True, scorer_version="0.5.0", url=embedded.url
+            ),
+            "legacy_stopped": legacy(1, 2, url=stopped, deadline=0.5),
+        }
+        rows = {name: run.rows() for name, run in started.items()}
+        rows |= {name: run.rows("results.jsonl") for name, run in legacy_started.items()}
+    scored = embedded.metric("results_total") - scored_before
+    return SimpleNamespace(**rows, scored=scored, requests=model.requests)
+
+
+def traces(episodes):
+    return {episode["task"]["data"]["id"]: episode["traces"][0] for episode in episodes}
+
+
+def contents(trace):
+    return [node["message"].get("content", "") for node in trace["nodes"]]
+
+
+def test_the_shipped_config_scores_every_tier(runs, client):
+    assert all(episode["ok"] for episode in runs.shipped)
+    by_id, tasks = traces(runs.shipped), plate_tasks("all", "eval")
+    assert len(by_id) == len(tasks) == 150
+    metric_names = set(client.score(cad()).metrics)
+    for task in tasks:
+        trace = by_id[task.id]
+        reward = {THICK: 0.8889, SILENT: 0, BROKEN: 0}.get(task.spec.id, 1)
+        assert trace["rewards"] == {"cad": {"score": reward, "weight": 1}}
+        assert set(trace["metrics"]) == metric_names
+        assert trace["metrics"]["m_R3_thickness"] == (reward == 1)
+        assert contents(trace) == [SYSTEM_PROMPT, task.prompt, answer(task.spec)]
+    assert by_id[f"L0-{BROKEN}"]["info"]["gaugeblock"]["outcome"] == "runtime_error"
+    assert {(request["temperature"], request["max_tokens"]) for request in runs.requests} == {(0, 1024)}
+
+
+def test_one_request_serves_a_rollouts_reward_and_metrics(runs):
+    assert runs.scored == len(runs.shipped) + len(runs.own) + len(runs.legacy)
+
+
+def test_the_users_own_prompts_scorer_and_url(runs):
+    by_id = traces(runs.own)
+    assert [by_id[f"L2-{spec.id}"]["rewards"]["cad"]["score"] for spec in EVAL[:5]] == [1, 0, 0, 0, 0]
+    notched = by_id[f"L2-{NOTCHED}"]
+    assert notched["metrics"]["spec_reward"] == 0.9
+    system, user, _ = contents(notched)
+    assert system == "Be exact.\nUse ⌀.\n\nDrill once."
+    assert user.endswith(NO_OTHER_FEATURES)
+
+
+@pytest.mark.parametrize(("run", "count", "cause"), [("stopped", 3, "Unavailable"), ("hung", 2, "timeout")])
+def test_an_outage_is_an_error_and_not_a_zero(runs, run, count, cause):
+    episodes = getattr(runs, run)
+    assert [episode["ok"] for episode in episodes] == [False] * count
+    for trace in traces(episodes).values():
+        assert not trace["ok"]
+        assert cause in trace["errors"][-1]["message"]
+        assert not any(trace["rewards"].values())
+
+
+def test_the_legacy_api_scores_alike(runs, client):
+    rows = {row["answer"]: row for row in runs.legacy}
+    assert [rows[spec.id]["reward"] for spec in EVAL[:5]] == [1, 0.9, 0, 0, 0.9]
+    for task in plate_tasks("L3", "eval", "0.5.0")[:5]:
+        row = rows[task.spec.id]
+        assert row["info"] == {"spec_id": task.spec.id, "tier": "L3"}
+        assert [message["content"] for message in row["prompt"]] == [
+            f"{SYSTEM_PROMPT}\n\n{CHEAT_SHEET}",
+            task.prompt,
+        ]
+        metrics = client.score_cad(answer(task.spec), task.spec, scorer="0.5.0").metrics
+        assert {name: row["metrics"][name] for name in metrics} == metrics
+    assert rows[THICK]["completion"][0]["content"] == answer(EVAL[1])
+    assert not any(row["error"] for row in rows.values())
+
+
+def test_a_legacy_outage_is_an_error_and_not_a_zero(runs):
+    assert len(runs.legacy_stopped) == 2
+    for row in runs.legacy_stopped:
+        assert "InfraError" in str(row["error"])
+        assert "Unavailable" in str(row["error"])
+        assert math.isnan(row["reward"])
+        assert row["advantage"] == 0
+
+
+LEGACY_LOADS = """
+import pickle
+from gaugeblock_cad import load_environment
+
+env = load_environment(["L4", "L0"], metrics=False, reward="binary", max_seq_len=99)
+print([(rows[end]["info"]["tier"], len(rows)) for rows in (env.dataset, env.eval_dataset) for end in (0, -1)])
+print([func.__name__ for func in pickle.loads(pickle.dumps(env.rubric.rubrics[0].funcs))], env.max_seq_len)
+for bad in (
+    dict(tier=5), dict(eval_tier=[]), dict(reward="x"), dict(scorer_version=4), dict(cheat_sheet="a.md")
+):
+    try:
+        load_environment(**bad)
+    except ValueError as error:
+        print(str(error).split()[0])
+"""
+
+
+def test_legacy_arguments_are_checked_at_load(tmp_path):
+    printed = subprocess.run(
+        [LEGACY / "python", "-c", LEGACY_LOADS], cwd=tmp_path, stdout=subprocess.PIPE, text=True, check=True
+    )
+    assert printed.stdout.splitlines() == [
+        "[('L4', 400), ('L0', 400), ('L4', 60), ('L0', 60)]",
+        "['all_pass_reward'] 99",
+        *("tier", "tier", "reward", "scorer_version", "cheat_sheet"),
+    ]

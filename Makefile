@@ -4,6 +4,8 @@ BIN := $(VENV)/bin
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
 LEGACY := .venv-legacy
 TRAINERS := .venv-trainers
+# One import compiles the small part of verifiers' dependencies that every test run would compile again.
+WRITING_BYTECODE := env -u PYTHONDONTWRITEBYTECODE
 
 .PHONY: serve test test-trainers lint format constraints service-packages test-packages
 
@@ -55,11 +57,13 @@ $(VENV)/.dev: pyproject.toml constraints.txt | $(BIN)/pip test-packages
 
 $(VENV)/.verifiers: $(VENV)/.dev
 	$(BIN)/uv pip install --quiet --python $(VENV) --constraint constraints.txt --editable '.[verifiers]'
+	$(WRITING_BYTECODE) $(BIN)/python -c 'import verifiers.v1.cli.eval.main'
 	@touch $@
 
 $(LEGACY)/.ready: pyproject.toml constraints-legacy.txt | $(VENV)/.dev
 	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python $(LEGACY)
 	$(BIN)/uv pip install --quiet --python $(LEGACY) --constraint constraints-legacy.txt --editable . verifiers
+	$(WRITING_BYTECODE) $(LEGACY)/bin/python -c 'import verifiers.scripts.eval, gaugeblock_cad.rubric, datasets'
 	@touch $@
 
 # PyTorch goes in by pip, which heeds a pip.conf that names a CPU build.

@@ -18,14 +18,16 @@ MODEL = os.environ.get("TRAINER_TEST_MODEL", "HuggingFaceTB/SmolLM2-135M-Instruc
 
 def run(folder, *command, **variables):
     env = clean_environment(
-        HF_HUB_DISABLE_TELEMETRY="1", HF_DATASETS_CACHE=str(folder / "cache"), **variables
+        HF_HUB_DISABLE_TELEMETRY="1",
+        HF_DATASETS_CACHE=str(folder / "cache"),
+        PYTHONDONTWRITEBYTECODE="",
+        **variables,
     )
     subprocess.run(command, cwd=folder, env=env, check=True)
 
 
 def test_grpo_is_rewarded_by_the_service(embedded, client, tmp_path):
-    # At L4 even a tiny model sometimes copies the program it is shown, so rewards differ within a group.
-    run(tmp_path, *GAUGEBLOCK, "tasks", "cad", "--tier=L4", "--scorer=0.5.0", "-o", "tasks.jsonl")
+    run(tmp_path, *GAUGEBLOCK, "tasks", "cad", "--scorer=0.5.0", "-o", "tasks.jsonl")
     script = Path(__file__).with_name("grpo_steps.py")
     run(tmp_path, PYTHON, script, MODEL, "tasks.jsonl", "report.json", GAUGEBLOCK_URL=embedded.url)
 
@@ -48,7 +50,7 @@ def test_the_warm_up_config_trains_on_the_demonstrations(tmp_path):
     export = ("tasks", "demonstrations", "--layout=prompt-completion", "-o", "outputs/demonstrations.jsonl")
     run(tmp_path, *GAUGEBLOCK, *export)
     small = (
-        f"--model_name_or_path {MODEL} --max_steps 6 --per_device_train_batch_size 4 --logging_steps 1 "
+        f"--model_name_or_path {MODEL} --max_steps 6 --per_device_train_batch_size 2 --logging_steps 1 "
         "--use_cpu --bf16 false --gradient_checkpointing false --save_strategy epoch --save_only_model"
     )
     run(

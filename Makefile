@@ -12,7 +12,8 @@ WRITING_BYTECODE := env -u PYTHONDONTWRITEBYTECODE
 serve: $(VENV)/.service  ## Set up and run the service. Flags go in ARGS.
 	exec $(BIN)/gaugeblock serve $(ARGS)
 
-test: lint $(VENV)/.verifiers $(LEGACY)/.ready  ## Set up, lint and run every test. Arguments for pytest go in ARGS.
+test: lint  ## Set up, lint and run every test. Arguments for pytest go in ARGS.
+	@$(MAKE) --no-print-directory --jobs=2 $(VENV)/.verifiers $(LEGACY)/.ready
 	$(BIN)/pytest $(ARGS)
 
 test-trainers: $(TRAINERS)/.ready  ## Train a small model with the real TRL, on the CPU. Downloads both.

@@ -2,13 +2,18 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
+LEGACY := .venv-legacy
+TRAINERS := .venv-trainers
+# One import compiles the small part of verifiers' dependencies that every test run would compile again.
+WRITING_BYTECODE := env -u PYTHONDONTWRITEBYTECODE
 
-.PHONY: serve test test-docker image bench soak lint format constraints service-packages test-packages
+.PHONY: serve test test-trainers test-docker image bench soak lint format constraints service-packages test-packages
 
 serve: $(VENV)/.service  ## Set up and run the service. Flags go in ARGS.
 	exec $(BIN)/gaugeblock serve $(ARGS)
 
 test: lint  ## Set up, lint and run every test. Arguments for pytest go in ARGS.
+	@$(MAKE) --no-print-directory --jobs=2 $(VENV)/.verifiers $(LEGACY)/.ready
 	$(BIN)/pytest $(ARGS)
 
 test-docker: $(VENV)/.dev  ## Test the containers, building the image if there is none.
@@ -24,6 +29,9 @@ soak: $(VENV)/.dev  ## Watch resources over 10,000 answers, and time recovery fr
 image:
 	docker build --file docker/Dockerfile --tag gaugeblock .
 
+test-trainers: $(TRAINERS)/.ready  ## Train a small model with the real TRL, on the CPU. Downloads both.
+	$(BIN)/pytest -s tests/trainers/real_trl.py $(ARGS)
+
 lint: $(VENV)/.dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
@@ -36,7 +44,9 @@ format: $(VENV)/.dev
 
 constraints: $(VENV)/.dev  ## Pin the dependencies anew, keeping the pins that still fit.
 	$(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 \
-		--extra service --extra dev --no-header --no-annotate --output-file constraints.txt
+		--extra service --extra dev --extra verifiers --no-header --no-annotate --output-file constraints.txt
+	echo verifiers==0.3.1 | $(BIN)/uv pip compile pyproject.toml - --quiet --python-version 3.11 \
+		--no-header --no-annotate --output-file constraints-legacy.txt
 
 service-packages:
 	@scripts/system-packages $(PYTHON)
@@ -58,3 +68,21 @@ $(VENV)/.dev: pyproject.toml constraints.txt | $(BIN)/pip test-packages
 	$(BIN)/uv pip install --quiet --python $(VENV) --compile-bytecode \
 		--constraint constraints.txt --editable '.[service,dev]'
 	@touch $@ $(VENV)/.service
+
+$(VENV)/.verifiers: $(VENV)/.dev
+	$(BIN)/uv pip install --quiet --python $(VENV) --constraint constraints.txt --editable '.[verifiers]'
+	$(WRITING_BYTECODE) $(BIN)/python -c 'import verifiers.v1.cli.eval.main'
+	@touch $@
+
+$(LEGACY)/.ready: pyproject.toml constraints-legacy.txt | $(VENV)/.dev
+	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python $(LEGACY)
+	$(BIN)/uv pip install --quiet --python $(LEGACY) --constraint constraints-legacy.txt --editable . verifiers
+	$(WRITING_BYTECODE) $(LEGACY)/bin/python -c 'import verifiers.scripts.eval, gaugeblock_cad.rubric, datasets'
+	@touch $@
+
+# PyTorch goes in by pip, which heeds a pip.conf that names a CPU build.
+$(TRAINERS)/.ready: pyproject.toml constraints-trainers.txt | $(VENV)/.dev
+	$(PYTHON) -m venv $(TRAINERS)
+	$(TRAINERS)/bin/pip install --quiet --constraint constraints-trainers.txt torch
+	$(BIN)/uv pip install --quiet --python $(TRAINERS) --constraint constraints-trainers.txt --editable . trl
+	@touch $@

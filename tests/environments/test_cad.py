@@ -2,7 +2,6 @@
 
 import contextlib
 import math
-import subprocess
 from types import SimpleNamespace
 
 import pytest
@@ -11,7 +10,7 @@ from gaugeblock.tasks.plates import plate_tasks
 from gaugeblock.tasks.prompts import CHEAT_SHEET, NO_OTHER_FEATURES, SYSTEM_PROMPT
 from gaugeblock.tasks.reference import reference_program
 from gaugeblock.tasks.sampler import specs
-from tests.support.evals import LEGACY, current_eval, dead_service, legacy_eval
+from tests.support.evals import CURRENT, LEGACY, Evals, current_eval, dead_service, legacy_eval, script
 from tests.support.samples import cad
 from tests.support.scripted_model import scripted_model
 
@@ -38,6 +37,7 @@ def runs(embedded, tmp_path_factory):
     home = tmp_path_factory.mktemp("home")
     (home / "system.txt").write_bytes("\ufeffBe exact.\r\nUse ⌀.\r\n".encode())
     (home / "sheet.txt").write_bytes(b"Drill once.\r\n")
+    (home / "loads.py").write_text(LEGACY_LOADS)
     scored_before = embedded.metric("results_total")
     with contextlib.ExitStack() as stack:
         model, legacy_model = (
@@ -45,33 +45,29 @@ def runs(embedded, tmp_path_factory):
         )
         stopped, hung = stack.enter_context(dead_service()), stack.enter_context(dead_service(hangs=True))
 
-        def current(*flags, **variables):
-            return stack.enter_context(current_eval("cad-eval.toml", model, home, *flags, **variables))
-
-        def legacy(*counts, **settings):
-            return stack.enter_context(legacy_eval(legacy_model, home, *counts, **settings))
-
         own = (
             f"-n 5 --env.taskset.tier l2 --env.taskset.task.url {embedded.url} "
             "--env.taskset.task.scorer-version 0.5.0 --env.taskset.task.reward binary "
             f"--env.taskset.system-prompt {home}/system.txt --env.taskset.cheat-sheet {home}/sheet.txt"
         )
-        started = {
-            "shipped": current(GAUGEBLOCK_URL=embedded.url),
-            "own": current(*own.split(), GAUGEBLOCK_URL=stopped),
-            "stopped": current("-n", 3, "--env.taskset.task.deadline", 0.5, GAUGEBLOCK_URL=stopped),
-            "hung": current("-n", 2, "--env.agent.timeout.scoring", 0.5, GAUGEBLOCK_URL=hung),
+        evals = {
+            "shipped": current_eval("cad-eval.toml", model, embedded.url),
+            "own": current_eval("cad-eval.toml", model, stopped, own),
+            "stopped": current_eval("cad-eval.toml", model, stopped, "-n 3 --env.taskset.task.deadline 0.5"),
+            "hung": current_eval("cad-eval.toml", model, hung, "-n 2 --env.agent.timeout.scoring 0.5"),
         }
-        legacy_started = {
-            "legacy": legacy(
-                5, tier="L1", eval_tier="L3", hints=True, scorer_version="0.5.0", url=embedded.url
-            ),
-            "legacy_stopped": legacy(1, 2, url=stopped, deadline=0.5),
+        settings = {"tier": "L1", "eval_tier": "L3", "hints": True, "scorer_version": "0.5.0"}
+        legacy_evals = {
+            "legacy": legacy_eval(legacy_model, 5, url=embedded.url, **settings),
+            "legacy_stopped": legacy_eval(legacy_model, 1, 2, url=stopped, deadline=0.5),
         }
-        rows = {name: run.rows() for name, run in started.items()}
-        rows |= {name: run.rows("results.jsonl") for name, run in legacy_started.items()}
+        current = stack.enter_context(Evals(CURRENT, home, **evals))
+        legacy = stack.enter_context(Evals(LEGACY, home, loads=script(home / "loads.py"), **legacy_evals))
+        rows = {name: current.rows(name) for name in evals}
+        rows |= {name: legacy.rows(name, "results.jsonl") for name in legacy_evals}
+        loads = legacy.written("loads", "stdout").decode()
     scored = embedded.metric("results_total") - scored_before
-    return SimpleNamespace(**rows, scored=scored, requests=model.requests)
+    return SimpleNamespace(**rows, loads=loads, scored=scored, requests=model.requests)
 
 
 def traces(episodes):
@@ -164,11 +160,8 @@ for bad in (
 """
 
 
-def test_legacy_arguments_are_checked_at_load(tmp_path):
-    printed = subprocess.run(
-        [LEGACY / "python", "-c", LEGACY_LOADS], cwd=tmp_path, stdout=subprocess.PIPE, text=True, check=True
-    )
-    assert printed.stdout.splitlines() == [
+def test_legacy_arguments_are_checked_at_load(runs):
+    assert runs.loads.splitlines() == [
         "[('L4', 400), ('L0', 400), ('L4', 60), ('L0', 60)]",
         "['all_pass_reward'] 99",
         *("tier", "tier", "reward", "scorer_version", "cheat_sheet"),

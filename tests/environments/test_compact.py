@@ -9,7 +9,7 @@ import pytest
 from gaugeblock.tasks.codebook import Codebook
 from gaugeblock.tasks.messages import bundled_messages
 from gaugeblock.tasks.roles import RECEIVER_PROMPT, SENDER_PROMPT
-from tests.support.evals import current_eval, dead_service
+from tests.support.evals import CURRENT, Evals, current_eval, dead_service
 from tests.support.scripted_model import scripted_model
 
 CODEBOOK = Codebook.fit(bundled_messages("train"))
@@ -54,21 +54,17 @@ def runs(embedded, tmp_path_factory):
         honest, odd, spare = (
             stack.enter_context(scripted_model(script)) for script in (by_codebook, by_table, by_codebook)
         )
-
-        def start(model, url, flags):
-            run = current_eval("compact-eval.toml", model, home, *flags.split(), GAUGEBLOCK_URL=url)
-            return stack.enter_context(run)
-
-        started = {
-            "shipped": start(honest, embedded.url, "-n 24"),
-            "own": start(odd, embedded.url, f"--env.taskset.corpus {corpus} --env.train-sender false"),
-            "stopped": start(
-                spare, stack.enter_context(dead_service()), "-n 3 --env.taskset.task.deadline 0.5"
-            ),
+        stopped, config = stack.enter_context(dead_service()), "compact-eval.toml"
+        own = f"--env.taskset.corpus {corpus} --env.train-sender false"
+        evals = {
+            "shipped": current_eval(config, honest, embedded.url, "-n 24"),
+            "own": current_eval(config, odd, embedded.url, own),
+            "stopped": current_eval(config, spare, stopped, "-n 3 --env.taskset.task.deadline 0.5"),
         }
+        current = stack.enter_context(Evals(CURRENT, home, **evals))
         episodes = {
-            name: {episode["task"]["data"]["prompt"][0]["content"]: episode for episode in run.rows()}
-            for name, run in started.items()
+            name: {episode["task"]["data"]["prompt"][0]["content"]: episode for episode in current.rows(name)}
+            for name in evals
         }
     return SimpleNamespace(**episodes, requests=honest.requests, odd_requests=odd.requests)
 

@@ -12,30 +12,39 @@ from tests.support.samples import ROOT
 CURRENT, LEGACY = Path(sys.executable).parent, ROOT / ".venv-legacy/bin"
 
 
-class Eval(Process):
-    """Starts at once, so that several can run side by side."""
+class Evals(Process):
+    """Starts every named run at once, under the verifiers whose commands are in `scripts`."""
 
-    def __init__(self, scripts, arguments, home, **variables):
+    def __init__(self, scripts, home, **runs):
         assert (scripts / "vf-eval").exists(), f"no verifiers in {scripts.parent}: `make test` installs it"
-        env = {"HOME": str(home), "HF_HUB_OFFLINE": "1", "HF_HOME": str(home / "hf"), **variables}
-        super().__init__([scripts / "vf-eval", *map(str, arguments)], env)
+        env = {"HOME": str(home), "HF_HUB_OFFLINE": "1", "HF_HOME": str(home / "hf")}
+        launcher = Path(__file__).with_name("forking_launcher.py")
+        super().__init__([scripts / "python", "-P", launcher, json.dumps(runs)], env)
 
-    def rows(self, name="traces.jsonl"):
-        """What the run wrote: its exit code is 0 even if every rollout failed."""
-        assert self.popen.wait(300) == 0, self.log[-4000:]
-        [path] = self.cwd.rglob(name)
-        return [json.loads(line) for line in path.read_bytes().splitlines()]
+    def written(self, run, name):
+        assert self.popen.wait(600) == 0, self.log[-4000:]
+        [path] = (self.cwd / run).rglob(name)
+        return path.read_bytes()
+
+    def rows(self, run, name="traces.jsonl"):
+        """What a run recorded: vf-eval exits with 0 even if every rollout failed."""
+        return [json.loads(line) for line in self.written(run, name).splitlines()]
 
 
-def current_eval(config, model, home, *flags, **variables):
-    arguments = ["@", ROOT / "configs" / config, "--no-push", "--no-rich", "--client.base-url", model.url]
-    return Eval(CURRENT, [*arguments, *flags], home, **variables)
+def script(*command, **variables):
+    return {"command": [str(word) for word in command], "variables": variables}
 
 
-def legacy_eval(model, home, examples, rollouts=1, **settings):
+def current_eval(config, model, url, flags=""):
+    offline = ["--no-push", "--no-rich", "--client.base-url", model.url]
+    config = ROOT / "configs" / config
+    return script(CURRENT / "vf-eval", "@", config, *offline, *flags.split(), GAUGEBLOCK_URL=url)
+
+
+def legacy_eval(model, examples, rollouts=1, **settings):
     flags = f"-m scripted -b {model.url} -k MODEL_API_KEY -n {examples} -r {rollouts} -s -C advantage"
     arguments = ["gaugeblock-cad", *flags.split(), "--disable-tui", "--disable-env-server"]
-    return Eval(LEGACY, [*arguments, "-a", json.dumps(settings)], home, MODEL_API_KEY="none")
+    return script(LEGACY / "vf-eval", *arguments, "-a", json.dumps(settings), MODEL_API_KEY="none")
 
 
 @contextlib.contextmanager

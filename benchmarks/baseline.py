@@ -12,10 +12,12 @@ from gaugeblock import PlateSpec
 
 
 def _load():
-    import cadquery  # noqa: F401
+    import cadquery
 
     from gaugeblock_workers.plate import bores
 
+    # Otherwise the first rod starts a thread pool, and every later fork hangs on it.
+    cadquery.occ_impl.shapes.setThreads(1)
     bores.plainly_open = lambda *_: False
 
 

@@ -116,7 +116,7 @@ def compare_latency(rounds, baseline, client):
     report("Latency of one right plate, against the baseline", *zip(*turns, strict=True), at_most=1)
 
 
-def compare_roundtrips(answers, rounds, server, client):
+def compare_roundtrips(rounds, server, client):
     command = [sys.executable, "-m", "benchmarks.job_per_item", server.redis.url]
     with Process(command, {"PYTHONPATH": str(ROOT)}):
         eventually(lambda: server.redis.connection.exists(f"rq:workers:{job_per_item.QUEUE}"))
@@ -136,19 +136,26 @@ def compare_roundtrips(answers, rounds, server, client):
     )
     report("Time of 4,000 round trips, against 400", seconds["large"], seconds["small"], at_most=11)
 
+
+def compare_roundtrip_latency(answers, rounds, server, client):
     def one_trip():
         client.score(*workload.roundtrips(1))
 
-    idle, busy = [], []
-    with ThreadPoolExecutor() as pool:
-        for _ in range(rounds):
-            idle.append(idle_latency(one_trip))
-            backlog = pool.submit(client.score_many, workload.submissions((answers * 100)[:100]))
+    def behind(backlog):
+        with ThreadPoolExecutor() as pool:
+            scoring = pool.submit(client.score_many, workload.submissions((backlog * 70)[:70]))
             eventually(lambda: server.info()["queued"]["cad"])
-            busy.append(idle_latency(one_trip))
-            assert not backlog.done(), "the CAD queue ran dry too soon"
-            backlog.result()
-    report("Round-trip latency behind CAD work, against idle", busy, idle, at_most=1.5)
+            seconds = idle_latency(one_trip)
+            assert not scoring.done(), "the CAD queue ran dry too soon"
+        return seconds
+
+    # Sleeping programs fill the queue and leave the cores free, which tells queueing from crowding.
+    sleepers = [("import time\ntime.sleep(0.1)", PLATE)]
+    idle, queued, crowded = zip(
+        *((idle_latency(one_trip), behind(sleepers), behind(answers)) for _ in range(rounds)), strict=True
+    )
+    report("Round-trip latency, CAD queue full, against idle", queued, idle, at_most=1.25)
+    report("The same with both cores busy", crowded, idle, at_most=1.25)
 
 
 def compare_cad_batches(client):
@@ -196,7 +203,8 @@ def main():
             compare_answers(answers, rounds, baseline, client, one_slot)
             compare_groups(answers, rounds, baseline, caching)
             compare_latency(rounds, baseline, client)
-        compare_roundtrips(answers, rounds, server, client)
+        compare_roundtrips(rounds, server, client)
+        compare_roundtrip_latency(answers, rounds, server, client)
         compare_cad_batches(client)
         report_memory(server)  # last, when no other CadQuery is left to share its pages
     print("The service and the baseline gave the same verdicts.")

@@ -97,7 +97,8 @@ class SlotWorker(rq.SimpleWorker):
         job.score = self._score
         job.redis_server_version = self.queues[0].get_redis_server_version()
         if job.worker_name:
-            self._slot.events["job_retries"] += 1
+            # Not left to the next pulse, which this job may keep from ever coming.
+            self.connection.hincrby(broker.EVENTS_KEY, "job_retries")
         self._in_hand = job, self.prepare_execution(job)
         try:
             self.perform_job(job, queue, self._in_hand[1])

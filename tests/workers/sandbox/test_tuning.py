@@ -35,7 +35,7 @@ PROGRAMS = {
     "seen = sorted(e.Length() for e in back.edges()),"
     "re.search(r'INSUNITS\\s+70\\s+\\d+', open('a.dxf').read())[0]",
     "vtk": "data = result.val().toVtkPolyData(0.1); import vtkmodules.vtkCommonDataModel as real\n"
-    "seen = data.GetNumberOfPoints(), type(data) is real.vtkPolyData, len(exported('a.vtp'))",
+    "seen = data.GetNumberOfPoints(), isinstance(data, real.vtkPolyData), exported('a.vtp')[:300]",
     "text": "seen = brep(cq.Workplane().text('Ag', 10, 1))",
     "sketch solver": """
 sketch = cq.Sketch().segment((0, 0), (0, 3.0), "s").arc((0.0, 3.0), (1.5, 1.5), (0.0, 0.0), "a")
@@ -55,8 +55,9 @@ planes += [cq.Plane.top(), cq.Plane.named(stdName="YZ")]
 seen = list(map(repr, planes))
 seen += [failure(lambda: cq.Plane.named(*bad)) for bad in (["xy"], [[]], ["XY", "o"])]""",
     "selectors": """
-texts = [sign + axis for sign in "<>|#+-" for axis in "XYZ"] * 2 + [">>X[-2]", "not |Z", "%CYLINDER"]
+texts = [sign + axis for sign in "<>|#+-" for axis in "XYZ"] * 2 + [">>X[-2]", "%CYLINDER"]
 seen = [[s.Center().toTuple() for s in pick(text)] for text in texts for pick in (result.faces, result.edges)]
+seen.append(sorted(edge.Center().toTuple() for edge in result.edges("not |Z")))  # a set, so in any order
 seen.append(failure(lambda: result.faces(">W")))""",
     "chains": """
 class Counted(cq.Workplane):

@@ -7,15 +7,17 @@ import math
 import multiprocessing
 import os
 import signal
+import tempfile
 
 from gaugeblock import PlateSpec
 
 
-def _load():
+def _load(folder):
     import cadquery
 
     from gaugeblock_workers.plate import bores
 
+    os.chdir(folder)  # some answers export files
     # Otherwise the first rod starts a thread pool, and every later fork hangs on it.
     cadquery.occ_impl.shapes.setThreads(1)
     bores.plainly_open = lambda *_: False
@@ -65,7 +67,8 @@ def _score(submission):
 
 class Baseline(concurrent.futures.ProcessPoolExecutor):
     def __init__(self, cores):
-        super().__init__(cores, multiprocessing.get_context("spawn"), _load)
+        self._folder = tempfile.TemporaryDirectory()
+        super().__init__(cores, multiprocessing.get_context("spawn"), _load, [self._folder.name])
 
     def verdicts(self, submissions):
         return list(self.map(_score, submissions))

@@ -2,7 +2,7 @@ FROM debian:bookworm-slim
 
 RUN apt-get update \
  && apt-get install -y --no-install-recommends \
-    ca-certificates fonts-dejavu-core libexpat1 libgl1 libseccomp2 libx11-6 python3-venv \
+    ca-certificates fonts-dejavu-core libexpat1 libgl1 libmimalloc2.0 libseccomp2 libx11-6 python3-venv \
  && rm -rf /var/lib/apt/lists/* \
  && useradd --uid 10001 --no-create-home gaugeblock \
  && python3 -m venv /opt/gaugeblock

@@ -12,6 +12,7 @@ from pathlib import Path
 import redis
 import rq
 from pydantic import BaseModel
+from redis.client import Pipeline
 from rq.exceptions import DequeueTimeout
 from rq.executions import Execution
 from rq.registry import StartedJobRegistry
@@ -47,6 +48,7 @@ class WorkerOrders(BaseModel):
     alive_file: Path | None
     log_level: logs.LogLevel
     log_format: logs.LogFormat
+    nice: int = 0
     replacement: bool = False
 
 
@@ -74,6 +76,19 @@ class SlotWorker(rq.SimpleWorker):
 
     def get_heartbeat_ttl(self, job: rq.job.Job, working_time: float = 0.0) -> int:
         return broker.LEASE_SECONDS
+
+    def heartbeat(self, timeout: int | None = None, pipeline: Pipeline | None = None) -> None:
+        """One exchange with Redis after each job, where RQ's has three."""
+        if pipeline is not None:
+            super().heartbeat(timeout, pipeline)
+            return
+        with self.connection.pipeline(transaction=False) as own:
+            super().heartbeat(timeout, own)
+            own.execute()
+
+    def handle_execution_ended(self, job: rq.job.Job, queue: rq.Queue, heartbeat_ttl: int) -> None:
+        """Without RQ's last heartbeat for the job, which only covers callbacks."""
+        job.ended_at = rq.utils.now()
 
     def dequeue_job_and_maintain_ttl(
         self, timeout: int | None, max_idle_time: int | None = None
@@ -206,7 +221,7 @@ def main() -> None:
     on_stop(lambda *_: threading.Thread(target=stopping.set).start())
     logs.configure(orders.log_level, orders.log_format)
 
-    with contextlib.closing(slot_for(orders.lane, orders.sandbox, orders.secrets)) as slot:
+    with contextlib.closing(slot_for(orders.lane, orders.sandbox, orders.secrets, orders.nice)) as slot:
         slot.events["worker_restarts"] += orders.replacement
         exit_code = SELF_TEST_EXIT_CODE
         try:

@@ -84,11 +84,12 @@ class RoundtripSlot(Slot):
 
 
 class CadSlot(Slot):
-    def __init__(self, sandbox: SandboxMode = "strict", secrets: Iterable[Path] = ()) -> None:
+    def __init__(self, sandbox: SandboxMode = "strict", secrets: Iterable[Path] = (), nice: int = 0) -> None:
         super().__init__("cad")
         self.findings: list[Finding] = []
         self._sandbox = sandbox
         self._secrets = [Path.cwd(), *secrets]
+        self._nice = nice
         self._jail: Jail | None = None
         self._interrupted = threading.Event()
 
@@ -159,7 +160,9 @@ class CadSlot(Slot):
             jail.builder.kill()
         greeting = jail.builder.greeting()
         layers = selftest.probe_layers(jail, greeting["missing"])
-        return greeting["versions"], layers, [selftest.probe_libraries(jail), _probe_known_part(jail)]
+        essentials = [selftest.probe_libraries(jail), _probe_known_part(jail)]
+        jail.builder.ask({"nice": self._nice})  # only now, so that a slot starts quickly on a busy machine
+        return greeting["versions"], layers, essentials
 
     def _drop_jail(self) -> None:
         jail, self._jail = self._jail, None
@@ -167,8 +170,8 @@ class CadSlot(Slot):
             jail.close()
 
 
-def slot_for(lane: Lane, sandbox: SandboxMode, secrets: Iterable[Path]) -> Slot:
-    return CadSlot(sandbox, secrets) if lane == "cad" else RoundtripSlot()
+def slot_for(lane: Lane, sandbox: SandboxMode, secrets: Iterable[Path], nice: int = 0) -> Slot:
+    return CadSlot(sandbox, secrets, nice) if lane == "cad" else RoundtripSlot()
 
 
 def _probe_known_part(jail: Jail) -> Finding:

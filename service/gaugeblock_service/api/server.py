@@ -1,6 +1,7 @@
 """Running the front door."""
 
 import contextlib
+import gc
 import ipaddress
 import logging
 import resource
@@ -47,6 +48,7 @@ def serve(settings: Settings) -> None:
             host, port = listener.getsockname()[:2]
             url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
             log.info("serving", extra={"url": url, "docs": f"{url}/docs", "queue": queue.name})
+            gc.freeze()  # or a large batch would have the collector walk every imported module, repeatedly
             uvicorn.Server(config).run([listener])
 
 

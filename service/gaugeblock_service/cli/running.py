@@ -30,7 +30,7 @@ def serve(settings: Settings) -> None:
 
 
 @commands.command()
-@with_settings("redis_url", "slots", "sandbox", "alive_file", "log_level", "log_format")
+@with_settings("redis_url", "slots", "sandbox", "nice", "alive_file", "log_level", "log_format")
 def worker(settings: Settings) -> None:
     """Run RQ workers: one for each CAD slot, and one for round trips. Limits come with each job."""
     _require_linux()
@@ -43,7 +43,7 @@ def worker(settings: Settings) -> None:
             lane=lane,
             redis_url=settings.redis_url.get_secret_value(),
             secrets=settings.secret_files,
-            **settings.model_dump(include={"sandbox", "alive_file", "log_level", "log_format"}),
+            **settings.model_dump(include={"sandbox", "nice", "alive_file", "log_level", "log_format"}),
         )
         for lane in [*lanes, "roundtrip"]
     ]

@@ -24,7 +24,7 @@ class EmbeddedQueue(Queue):
     def __init__(self, settings: Settings) -> None:
         super().__init__()
         self._slots: list[Slot] = [
-            CadSlot(settings.sandbox, settings.secret_files) for _ in range(settings.slots)
+            CadSlot(settings.sandbox, settings.secret_files, settings.nice) for _ in range(settings.slots)
         ]
         self._slots.append(RoundtripSlot())
         self._chunks = {lane: queue.SimpleQueue[list[Ticket]]() for lane in LANES}

@@ -1,6 +1,7 @@
 """Tuned CadQuery in the jail, against stock CadQuery in a plain process."""
 
 import json
+import os
 import subprocess
 import sys
 from importlib.metadata import version
@@ -107,6 +108,24 @@ def test_the_heavy_libraries_are_not_loaded_for_a_plain_part(local):
     assert (
         local.score_cad(f"{RIGHT}\nimport sys\nassert not {heavy} & set(sys.modules)", "plate-01").reward == 1
     )
+
+
+def test_the_faster_allocator_leaves_a_program_all_of_its_memory(local):
+    code = f"""{RIGHT}
+import ctypes, numpy
+assert ctypes.CDLL(None).mi_version()
+for mebibytes in (1200, 1900):
+    numpy.empty(mebibytes << 20, "uint8")
+"""
+    assert local.score_cad(code, "plate-01").outcome == "pass"
+    assert local.score_cad(code.replace("1900", "2100"), "plate-01").outcome == "out_of_memory"
+
+
+def test_cad_work_gives_way_to_the_rest_of_the_service(service):
+    owner = getattr(service, "worker", service)
+    niceness = {process.nice() for part in ("builder", "inspector") for process in owner.parts(part)}
+    assert niceness == {10}
+    assert {process.nice() for process in owner.parts("worker")} <= {os.nice(0)}
 
 
 def test_an_unchecked_version_is_loaded_as_it_comes():

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
 
-from gaugeblock_workers.sandbox import scratch, tuning
+from gaugeblock_workers.sandbox import priority, scratch, tuning
 from gaugeblock_workers.sandbox.channel import MAX_CONTROL_BYTES, Channel, Tag, frame
 from gaugeblock_workers.sandbox.policy import Policy, die_with
 from gaugeblock_workers.signals import on_stop
@@ -46,6 +46,9 @@ class Builder:
                 match json.loads(message):
                     case {"fork": order}:
                         self._reply(self._fork(order, descriptors[0]))
+                    case {"nice": nice}:
+                        priority.give_way(nice)
+                        self._reply(None)
                     case {"poll": pid}:
                         self._reply(self._reap(pid, os.WNOHANG))
                     case {"kill": pid}:

@@ -3,6 +3,7 @@
 import contextlib
 import copy
 import ctypes
+import ctypes.util
 import functools
 import gc
 import importlib
@@ -15,6 +16,8 @@ from typing import Any
 
 # The patches lean on CadQuery's insides, so any other version is loaded as it comes.
 CHECKED_VERSIONS = {"2.8.0"}
+
+_MIMALLOC = "libmimalloc.so.2"
 
 # Few programs need these, and they would be a third of the heap that every fork inherits.
 _DEFERRED_MODULES = (
@@ -39,6 +42,14 @@ _NAMED_PLANES = {
 _MADV_COLLAPSE = 25
 
 
+def environment() -> dict[str, str]:
+    """What the builder needs to allocate with mimalloc, if that is installed."""
+    if ctypes.util.find_library("mimalloc") != _MIMALLOC:
+        return {}
+    # No arena is reserved ahead, since the memory limit counts address space.
+    return {"LD_PRELOAD": _MIMALLOC, "MIMALLOC_ARENA_RESERVE": "0", "PYTHONMALLOC": "malloc"}
+
+
 def load_kernel() -> dict[str, str]:
     """Import and warm up CadQuery. Returns the versions that decide verdicts."""
     checked = version("cadquery") in CHECKED_VERSIONS
@@ -51,7 +62,8 @@ def load_kernel() -> dict[str, str]:
         _parse_common_selectors_once(cadquery.StringSyntaxSelector)
         _list_entities_by_index(cadquery.Shape)
     _warm_up(cadquery)
-    return {"cadquery": version("cadquery"), "kernel": version("cadquery-ocp")}
+    allocator = {"allocator": "mimalloc"} if hasattr(ctypes.CDLL(None), "mi_version") else {}
+    return {"cadquery": version("cadquery"), "kernel": version("cadquery-ocp"), **allocator}
 
 
 def freeze() -> None:
@@ -59,6 +71,10 @@ def freeze() -> None:
     gc.collect()
     gc.freeze()
     libc = ctypes.CDLL(None)
+    if hasattr(libc, "mi_version"):
+        # Forks then fill new pages, instead of copying an old page for every gap that they fill.
+        libc.mi_heap_new.restype = ctypes.c_void_p
+        libc.mi_heap_set_default(ctypes.c_void_p(libc.mi_heap_new()))
     for mapping in Path("/proc/self/maps").read_text(errors="replace").splitlines():
         addresses, permissions, _, _, inode, *name = mapping.split()
         if permissions == "rw-p" and inode == "0" and name in ([], ["[heap]"]):

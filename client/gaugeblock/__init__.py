@@ -3,8 +3,9 @@
 from gaugeblock.async_client import AsyncClient
 from gaugeblock.client import Client
 from gaugeblock.errors import GaugeblockError, InvalidSubmission, Unauthorized, Unavailable
+from gaugeblock.references import Reference
 from gaugeblock.results import Check, Result, Timing
-from gaugeblock.submissions import CadSubmission, RoundtripSubmission, Submission
+from gaugeblock.submissions import CadSubmission, RoundtripSubmission, ShapeSubmission, Submission
 from gaugeblock.tasks.specs import PlateSpec
 from gaugeblock.version import __version__
 
@@ -16,8 +17,10 @@ __all__ = [
     "GaugeblockError",
     "InvalidSubmission",
     "PlateSpec",
+    "Reference",
     "Result",
     "RoundtripSubmission",
+    "ShapeSubmission",
     "Submission",
     "Timing",
     "Unauthorized",

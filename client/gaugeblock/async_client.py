@@ -11,9 +11,10 @@ import httpx
 
 from gaugeblock.calls import BatchCall, Call, SingleCall, read_json
 from gaugeblock.errors import Unavailable
+from gaugeblock.references import ReferenceLike
 from gaugeblock.remote import PROBE_INTERVAL, Remote
 from gaugeblock.results import Result
-from gaugeblock.scorer import Scorer
+from gaugeblock.scorer import Scorer, problems, trials
 from gaugeblock.submissions import SubmissionLike
 
 
@@ -64,6 +65,14 @@ class AsyncClient(Remote, Scorer[Coroutine[Any, Any, Result]]):
     async def score_many(self, submissions: Iterable[SubmissionLike]) -> list[Result]:
         """Results in input order, each with its own status."""
         return await self._complete(BatchCall(submissions, self.deadline))
+
+    async def check_references(
+        self, references: Iterable[ReferenceLike], *, variable: str | None = None
+    ) -> list[str | None]:
+        """For each reference, why no answer could be scored against it, or None. Raises Unavailable."""
+        return [
+            why for trial in trials(references, variable) for why in problems(await self.score_many(trial))
+        ]
 
     async def info(self) -> dict[str, Any]:
         """The service's versions, limits, live slots and verified sandbox layers."""

@@ -34,10 +34,11 @@ class Call(ABC):
         self._deadline = deadline
         self._trouble = "no reply came"
         self._results: dict[int, Result] = {}
-        self._waiting: deque[tuple[int, bytes]] = deque()
+        self._waiting: deque[tuple[int, wire.Item]] = deque()
+        packer = wire.Packer()
         for index, submission in enumerate(self._submissions):
             try:
-                self._waiting.append((index, wire.encode(submission)))
+                self._waiting.append((index, packer.pack(submission)))
             except InvalidSubmission as error:
                 self._refuse(index, str(error))
         self._note_progress()
@@ -109,7 +110,7 @@ class SingleCall(Call):
     path = "/score"
 
     def body(self) -> bytes:
-        return self._waiting[0][1]
+        return self._waiting[0][1].alone()
 
     def _answered(self, document: Any) -> float:
         self._results[0] = Result.model_validate(document)
@@ -123,15 +124,19 @@ class BatchCall(Call):
     _sent = 0
 
     def body(self) -> bytes:
-        items: list[bytes] = []
-        size = 0
+        items: list[wire.Item] = []
+        size, shared = 0, set()
         for _, item in self._waiting:
-            size += len(item)
+            size += len(item.fields)
+            if item.reference and item.reference.digest not in shared:
+                shared.add(item.reference.digest)
+                # The first is not counted, or a large one would be sent again for each of its answers.
+                size += len(item.reference.text) if items else 0
             if items and (len(items) == self._most_items or size > _BATCH_BYTES):
                 break
             items.append(item)
         self._sent = len(items)
-        return b'{"items":[' + b",".join(items) + b"]}"
+        return wire.batch(items)
 
     def _refused(self, detail: str) -> None:
         # The service's limits may be below ours. Halving also finds an item that spoils the whole body.

@@ -12,7 +12,7 @@ from gaugeblock.calls import BatchCall, Call, SingleCall, read_json
 from gaugeblock.errors import Unavailable
 from gaugeblock.remote import PROBE_INTERVAL, Remote
 from gaugeblock.results import Result
-from gaugeblock.scorer import Scorer
+from gaugeblock.scorer import BlockingScorer
 from gaugeblock.submissions import SubmissionLike
 
 
@@ -21,7 +21,7 @@ class _Pool(NamedTuple):
     turns: threading.Semaphore
 
 
-class Client(Remote, Scorer[Result]):
+class Client(Remote, BlockingScorer):
     """Scores over HTTP. Safe to share between threads, to pickle, and to use after a fork."""
 
     _pools: dict[int, _Pool]

@@ -5,6 +5,9 @@ import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
 
+from gaugeblock.limits import MAX_MODEL_TEXT_BYTES
+from gaugeblock.text import utf8
+
 Message: TypeAlias = Mapping[str, Any]
 Reply: TypeAlias = str | Sequence[Message] | None
 Extraction: TypeAlias = Literal["auto", "cad-spec"]
@@ -43,6 +46,10 @@ def reply_text(reply: Reply, extraction: Extraction = "auto") -> str:
     if extraction == "auto":
         reply = [message for message in reply if message["role"] == "assistant"][-1:]
     return "\n".join(text for message in reply for text in _texts(message.get("content")))
+
+
+def is_oversize(text: str) -> bool:
+    return len(text) > MAX_MODEL_TEXT_BYTES or len(utf8(text)) > MAX_MODEL_TEXT_BYTES
 
 
 def extract_code(text: str, extraction: Extraction = "auto") -> Extracted:

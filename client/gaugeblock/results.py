@@ -9,6 +9,17 @@ from pydantic import BaseModel, Field, ValidationError
 from gaugeblock.errors import InvalidSubmission, Unavailable
 from gaugeblock.submissions import Labels, kind_of
 
+# No two shapes in a unit box can do worse, and no shape that was built is reported as worse.
+WORST_CHAMFER = 6.0
+UNBUILT_SHAPE_METRICS = {
+    "built": 0.0,
+    "valid": 0.0,
+    "iou": 0.0,
+    "chamfer": WORST_CHAMFER,
+    "volume_ratio": 0.0,
+    "topology_matches": 0.0,
+}
+
 
 class Check(BaseModel):
     name: str
@@ -54,6 +65,11 @@ class Result(BaseModel):
     @property
     def failed_checks(self) -> list[str]:
         return [check.name for check in self.checks if not check.passed]
+
+    @property
+    def bad_reference(self) -> bool:
+        """Whether it is invalid for its reference's sake, as any other answer to it would be."""
+        return self.status == "invalid" and self.detail.startswith(("reference:", "reference."))
 
     def raise_for_status(self) -> Self:
         if self.status == "invalid":

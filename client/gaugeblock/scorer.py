@@ -1,14 +1,18 @@
 """The methods that every scorer shares, whether it is remote or local, blocking or async."""
 
+import itertools
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Generic, Literal, TypedDict, TypeVar, Unpack
 
+from gaugeblock.references import ReferenceLike
 from gaugeblock.replies import Extraction, Reply
-from gaugeblock.submissions import CadScorer, RewardMode, SubmissionLike
+from gaugeblock.results import Result
+from gaugeblock.submissions import Alignment, CadScorer, RewardMode, SubmissionLike
 from gaugeblock.tasks.specs import PlateSpec
 
 ResultT = TypeVar("ResultT")
+_REFERENCES_AT_ONCE = 256
 
 
 class LabelOptions(TypedDict, total=False):
@@ -31,6 +35,14 @@ class RoundtripOptions(LabelOptions, total=False):
     scorer: Literal["1"]
 
 
+class ShapeOptions(LabelOptions, total=False):
+    align: Alignment
+    threshold: float
+    variable: str | None
+    reward: RewardMode
+    scorer: Literal["1"]
+
+
 class Scorer(ABC, Generic[ResultT]):
     @abstractmethod
     def score(self, submission: SubmissionLike) -> ResultT:
@@ -43,3 +55,35 @@ class Scorer(ABC, Generic[ResultT]):
 
     def score_roundtrip(self, original: str, **options: Unpack[RoundtripOptions]) -> ResultT:
         return self.score({"kind": "roundtrip", "original": original, **options})
+
+    def score_shape(
+        self, completion: Reply, reference: ReferenceLike, **options: Unpack[ShapeOptions]
+    ) -> ResultT:
+        """`reference` is a .step, .stp, .stl or .py file, or an object with `step`, `code` or `stl`."""
+        return self.score({"kind": "shape", "completion": completion, "reference": reference, **options})
+
+
+class BlockingScorer(Scorer[Result]):
+    @abstractmethod
+    def score_many(self, submissions: Iterable[SubmissionLike]) -> list[Result]:
+        """Results in input order, each with its own status."""
+
+    def check_references(
+        self, references: Iterable[ReferenceLike], *, variable: str | None = None
+    ) -> list[str | None]:
+        """For each reference, why no answer could be scored against it, or None. Raises Unavailable."""
+        return [why for trial in trials(references, variable) for why in problems(self.score_many(trial))]
+
+
+def trials(references: Iterable[ReferenceLike], variable: str | None) -> Iterator[list[SubmissionLike]]:
+    """Empty replies, which are scored only if their references are sound. In lots, to bound memory."""
+    unread = iter(references)
+    while some := list(itertools.islice(unread, _REFERENCES_AT_ONCE)):
+        yield [{"kind": "shape", "completion": None, "reference": one, "variable": variable} for one in some]
+
+
+def problems(results: list[Result]) -> list[str | None]:
+    for result in results:
+        if not result.bad_reference:
+            result.raise_for_status()
+    return [result.detail if result.bad_reference else None for result in results]

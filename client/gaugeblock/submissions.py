@@ -1,8 +1,10 @@
 """What a caller asks to have scored."""
 
 import json
+import unicodedata
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, NamedTuple, Self, TypeAlias
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple, Self, TypeAlias, cast
 
 from pydantic import (
     AfterValidator,
@@ -16,6 +18,7 @@ from pydantic import (
 
 from gaugeblock import limits
 from gaugeblock.errors import InvalidSubmission
+from gaugeblock.references import Reference, check_reference
 from gaugeblock.replies import Extraction, Reply, check_reply
 from gaugeblock.tasks.sampler import spec_by_id
 from gaugeblock.tasks.specs import PlateSpec
@@ -23,6 +26,7 @@ from gaugeblock.text import printable, utf8
 
 CadScorer: TypeAlias = Literal["0.4.0", "0.5.0"]
 RewardMode: TypeAlias = Literal["continuous", "binary"]
+Alignment: TypeAlias = Literal["none", "unit-box"]
 
 _MAX_REPORTED_FIELDS = 8
 
@@ -71,9 +75,16 @@ def _check_original(value: str) -> str:
     return value
 
 
+def _check_variable(value: str) -> str:
+    if len(name := value.strip()) > limits.MAX_ID_CHARACTERS or not name.isidentifier():
+        raise ValueError("should be the name of a Python variable")
+    return unicodedata.normalize("NFKC", name)  # as Python does
+
+
 # These bypass pydantic's union errors, which would name every branch instead of the field.
 ReplyField = Annotated[Reply, WrapValidator(lambda value, _: check_reply(value))]
 SpecField = Annotated[PlateSpec | str, WrapValidator(lambda value, _: resolve_spec(value))]
+ReferenceField = Annotated[Reference | str, WrapValidator(lambda value, _: check_reference(value))]
 
 
 class Labels(BaseModel):
@@ -124,10 +135,31 @@ class RoundtripSubmission(Labels):
         return self
 
 
-Submission: TypeAlias = CadSubmission | RoundtripSubmission
+class ShapeSubmission(Labels):
+    """A reply holding CadQuery code, to be compared with a reference shape."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    kind: Literal["shape"] = "shape"
+    completion: ReplyField = Field(description="Text, or chat messages. Null is an empty reply.")
+    reference: ReferenceField = Field(description="An object, or a name in the batch's `references`.")
+    align: Alignment = "none"
+    threshold: float = Field(default=0.99, ge=0, le=1, allow_inf_nan=False, description="The IoU for a pass.")
+    variable: Annotated[str, AfterValidator(_check_variable)] | None = Field(
+        default=None, description="The variable that holds the part. By default it is searched for."
+    )
+    reward: RewardMode = "continuous"
+    scorer: Literal["1"] = "1"
+
+
+Submission: TypeAlias = CadSubmission | RoundtripSubmission | ShapeSubmission
 SubmissionLike: TypeAlias = Submission | Mapping[str, Any]
 
-KINDS: dict[str, type[Submission]] = {"cad": CadSubmission, "roundtrip": RoundtripSubmission}
+KINDS: dict[str, type[Submission]] = {
+    "cad": CadSubmission,
+    "roundtrip": RoundtripSubmission,
+    "shape": ShapeSubmission,
+}
 
 
 class FieldError(NamedTuple):
@@ -163,6 +195,18 @@ def parse_submission(raw: object) -> Submission:
         return KINDS[kind].model_validate(raw)
     except ValidationError as error:
         raise InvalidFields(*field_errors(error)) from None
+
+
+def parse_reference(raw: object) -> Reference | str:
+    """Raises InvalidFields."""
+    return cast(
+        ShapeSubmission, parse_submission({"kind": "shape", "completion": None, "reference": raw})
+    ).reference
+
+
+def read_reference(given: object) -> Reference:
+    """For a client, to which text is the name of a file. Raises InvalidFields."""
+    return cast(Reference, parse_reference(Path(given) if isinstance(given, str) else given))
 
 
 def kind_of(raw: Mapping[str, Any]) -> str | None:

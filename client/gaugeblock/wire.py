@@ -1,17 +1,64 @@
 """Submissions as the bytes that are sent."""
 
 import json
-from collections.abc import Mapping
-from typing import Any
+import os
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
 from gaugeblock.errors import InvalidSubmission
 from gaugeblock.limits import MAX_MODEL_TEXT_BYTES
-from gaugeblock.replies import check_reply, reply_text
-from gaugeblock.submissions import Submission
+from gaugeblock.references import Reference
+from gaugeblock.replies import check_reply, is_oversize, reply_text
+from gaugeblock.submissions import Submission, read_reference
 
 _MODEL_TEXT_FIELDS = ("completion", "sender", "receiver", "code", "text")
+
+
+class Item(NamedTuple):
+    """A submission, and apart from it the reference that it names by its digest."""
+
+    fields: bytes
+    reference: Reference | None = None
+
+    def alone(self) -> bytes:
+        if not self.reference:
+            return self.fields
+        return _dumps({**json.loads(self.fields), "reference": self.reference})
+
+
+class Packer:
+    """Reads, checks and keeps each reference once, however many submissions share it."""
+
+    def __init__(self) -> None:
+        self._references: dict[Hashable, Reference] = {}
+
+    def pack(self, submission: object) -> Item:
+        """Raises InvalidSubmission."""
+        fields = _plain(submission) if isinstance(submission, Submission) else submission
+        if not isinstance(fields, Mapping) or fields.get("kind") != "shape" or "reference" not in fields:
+            return Item(encode(fields))
+        reference = self._read(fields["reference"])
+        return Item(encode({**fields, "reference": reference.digest}), reference)
+
+    def _read(self, given: object) -> Reference:
+        if isinstance(given, Mapping) and all(isinstance(text, str | None) for text in given.values()):
+            key: Hashable = tuple(given.items())
+        elif isinstance(given, str | os.PathLike):
+            key = os.fspath(given)
+        else:
+            return read_reference(given)
+        if key not in self._references:
+            self._references[key] = read_reference(given)
+        return self._references[key]
+
+
+def batch(items: Iterable[Item]) -> bytes:
+    items = list(items)
+    references = {item.reference.digest: item.reference for item in items if item.reference}
+    shared = b',"references":' + _dumps(references) if references else b""
+    return b'{"items":[' + b",".join(item.fields for item in items) + b"]" + shared + b"}"
 
 
 def encode(submission: object) -> bytes:
@@ -26,11 +73,11 @@ def encode(submission: object) -> bytes:
 
 
 def _clipped(fields: dict[str, Any]) -> dict[str, Any]:
-    """Cut model text to just past its limit, so that it earns its 0 instead of overflowing the body."""
+    """Oversize model text earns its 0 whatever it says, so it is sent as the least that is oversize."""
     for name in _MODEL_TEXT_FIELDS:
         if isinstance(reply := fields.get(name), str | list):
             text = reply_text(check_reply(reply), fields.get("extraction", "auto"))
-            fields[name] = text[: MAX_MODEL_TEXT_BYTES + 1]
+            fields[name] = "x" * (MAX_MODEL_TEXT_BYTES + 1) if is_oversize(text) else text
     return fields
 
 
@@ -42,6 +89,8 @@ def _plain(value: object) -> object:
     if isinstance(value, Submission):
         # An absent reply and a null one mean different things.
         return {name: field for name, field in value if field is not None or name in value.model_fields_set}
+    if isinstance(value, Reference):
+        return {value.form: value.text}
     if isinstance(value, BaseModel | Mapping):
         return dict(value)
     if hasattr(value, "tolist"):  # NumPy values, as data sets hand them out

@@ -5,7 +5,7 @@ import contextlib
 import dataclasses
 import time
 from collections import Counter, defaultdict, deque
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator, Collection, Mapping, Sequence
 
 from cachetools import TTLCache
 
@@ -69,10 +69,12 @@ class Dispatcher:
         depth = {lane: max(self._jobs[lane], health.depth.get(lane, 0)) for lane in LANES}
         return dataclasses.replace(health, depth=depth)
 
-    async def admit(self, submissions: Sequence[object], caller: str = "") -> Admission:
+    async def admit(
+        self, submissions: Sequence[object], caller: str = "", references: Mapping[str, object] | None = None
+    ) -> Admission:
         """Raises QueueFull, having queued nothing."""
         self._loop = asyncio.get_running_loop()
-        intake = Intake(self.settings.limits, self.queue.health())
+        intake = Intake(self.settings.limits, self.queue.health(), references)
         entries = await asyncio.to_thread(lambda: [intake.read(*entry) for entry in enumerate(submissions)])
 
         orders = [entry for entry in entries if isinstance(entry, Order)]
@@ -85,8 +87,9 @@ class Dispatcher:
         for order in orders:
             if order.ticket.key not in known and order.ticket.key not in self._flights:
                 new[order.lane][order.ticket.key] = order.ticket
-        for lane, tickets in new.items():
-            self._check_room(lane, list(tickets.values()))
+        sizes = {lane: _sizes(tickets.values()) for lane, tickets in new.items()}
+        for lane in new:
+            self._check_room(lane, sizes[lane].values())
 
         admission = Admission(len(entries), caller)
         for index, entry in enumerate(entries):
@@ -95,7 +98,7 @@ class Dispatcher:
             elif verdict := known.get(entry.ticket.key):
                 admission.ready.append((index, self._reuse(entry, verdict)))
             else:
-                self._board(admission, entry)
+                self._board(admission, entry, sizes)
         for lane, tickets in new.items():
             self.queue.submit(lane, list(tickets.values()))
         return admission
@@ -128,11 +131,11 @@ class Dispatcher:
                 results.update(some)
         return [results[index] for index in range(admission.size)]
 
-    def _check_room(self, lane: Lane, tickets: list[Ticket]) -> None:
+    def _check_room(self, lane: Lane, sizes: Collection[int]) -> None:
         """An empty queue takes any batch, or one larger than the limit could never be scored."""
         depth = self.health().depth[lane]
-        size = self._bytes[lane] + sum(len(ticket.job) for ticket in tickets)
-        if depth and (depth + len(tickets) > self.settings.max_queued or size > _MOST_QUEUED_BYTES):
+        size = self._bytes[lane] + sum(sizes)
+        if depth and (depth + len(sizes) > self.settings.max_queued or size > _MOST_QUEUED_BYTES):
             raise QueueFull(f"the {lane} queue is full, with {depth} jobs in it")
 
     def _reuse(self, order: Order, verdict: str) -> Result:
@@ -143,14 +146,14 @@ class Dispatcher:
             self._verdicts[order.lane].pop(order.ticket.key, None)
         return order.asker.scored(result, cached=self.settings.cache)
 
-    def _board(self, admission: Admission, order: Order) -> None:
-        key, job = order.ticket
+    def _board(self, admission: Admission, order: Order, sizes: dict[Lane, dict[str, int]]) -> None:
+        key = order.ticket.key
         if key in self._flights:
             self.metrics.joins.inc()
         else:
-            self._flights[key] = _Flight(order.lane, len(job), admission.since, set())
+            self._flights[key] = _Flight(order.lane, sizes[order.lane][key], admission.since, set())
             self._jobs[order.lane] += 1
-            self._bytes[order.lane] += len(job)
+            self._bytes[order.lane] += sizes[order.lane][key]
         self._flights[key].admissions.add(admission)
         admission.waiting[order.lane].setdefault(key, []).append(order.asker)
 
@@ -200,3 +203,12 @@ class Dispatcher:
                     for asker in admission.waiting[flight.lane].pop(key)
                 )
                 admission.news.set()
+
+
+def _sizes(tickets: Collection[Ticket]) -> dict[str, int]:
+    """The bytes that each job holds on to. A reference counts for the last of the jobs that share it."""
+    sizes = {ticket.key: len(ticket.job) for ticket in tickets}
+    last = {id(ticket.reference): (ticket.key, ticket.reference) for ticket in tickets if ticket.reference}
+    for key, reference in last.values():
+        sizes[key] += len(reference.text)
+    return sizes

@@ -26,8 +26,7 @@ def describe(dispatcher: Dispatcher) -> dict[str, Any]:
         "versions": {
             "service": __version__,
             "scorers": SCORERS,
-            "cadquery": version("cadquery"),
-            "kernel": version("kernel"),
+            **{name: version(name) for name in ("cadquery", "kernel", "manifold", "allocator")},
         },
         "ready": not health.trouble(*LANES),
         "queue": dispatcher.queue.name,
@@ -41,6 +40,7 @@ def describe(dispatcher: Dispatcher) -> dict[str, Any]:
             **dispatcher.settings.model_dump(include=_SHOWN_SETTINGS),
             "model_text_bytes": limits.MAX_MODEL_TEXT_BYTES,
             "original_bytes": limits.MAX_ORIGINAL_BYTES,
+            "reference_bytes": limits.MAX_REFERENCE_BYTES,
             "metadata_bytes": limits.MAX_METADATA_BYTES,
             "brep_bytes": MAX_REPLY_BYTES,
         },

@@ -1,11 +1,13 @@
 """Turning what callers sent into keyed jobs. Pure and slow enough to be run off the event loop."""
 
 import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from gaugeblock import InvalidSubmission, Result, __version__
-from gaugeblock.submissions import parse_submission
+from gaugeblock import InvalidSubmission, Reference, Result, ShapeSubmission, __version__
+from gaugeblock.submissions import parse_reference, parse_submission
+from gaugeblock.text import printable
 from gaugeblock_service.queues.base import Health, Ticket
 from gaugeblock_workers.jobs import Lane, dump_job
 from gaugeblock_workers.kinds import job_for
@@ -24,7 +26,8 @@ class Asker:
     binary: bool
 
     def scored(self, verdict: Result, *, cached: bool = False) -> Result:
-        reward = float(verdict.outcome == "pass") if self.binary else verdict.reward
+        binary = self.binary and verdict.status == "scored"
+        reward = float(verdict.outcome == "pass") if binary else verdict.reward
         own = {"id": self.id, "metadata": self.metadata, "reward": reward, "cached": cached}
         return verdict.model_copy(update=own)
 
@@ -42,7 +45,11 @@ class Order:
 
 
 class Intake:
-    def __init__(self, limits: Limits, health: Health) -> None:
+    def __init__(
+        self, limits: Limits, health: Health, references: Mapping[str, object] | None = None
+    ) -> None:
+        self._named = references or {}
+        self._looked_up: dict[str, Reference | str] = {}
         self._limits = limits
         self._health = health
         self._kernel = {name: version for slot in health.slots for name, version in slot.versions.items()}
@@ -53,6 +60,8 @@ class Intake:
         """An order for the queue, or the result itself where no work is needed or possible."""
         try:
             submission = parse_submission(raw)
+            if isinstance(submission, ShapeSubmission) and isinstance(submission.reference, str):
+                submission = submission.model_copy(update={"reference": self._look_up(submission.reference)})
         except InvalidSubmission as error:
             return Result.unscored(raw, "invalid", str(error))
         binary = getattr(submission, "reward", None) == "binary"
@@ -65,4 +74,21 @@ class Intake:
             return asker.scored(job)
         payload = dump_job(job)
         key = hashlib.sha256((self._salts[job.lane] + payload).encode()).hexdigest()
-        return Order(asker, job.lane, Ticket(key, payload))
+        return Order(asker, job.lane, Ticket(key, payload, getattr(submission, "reference", None)))
+
+    def _look_up(self, name: str) -> Reference:
+        """Each is checked and kept once, however many items name it."""
+        if name not in self._looked_up:
+            self._looked_up[name] = self._reference_or_why_not(name)
+        if isinstance(found := self._looked_up[name], str):
+            raise InvalidSubmission(found)
+        return found
+
+    def _reference_or_why_not(self, name: str) -> Reference | str:
+        try:
+            if isinstance(reference := parse_reference(self._named.get(name, name)), Reference):
+                return reference
+        except InvalidSubmission as error:
+            return str(error)
+        wanted = "an object with one of step, code and stl, or name one in a batch's references"
+        return f"reference: {printable(name, 40)!r} should be {wanted}"

@@ -8,12 +8,12 @@ import itertools
 import json
 import os
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Self
 
 from gaugeblock import InvalidSubmission, Result, Unavailable, wire
-from gaugeblock.scorer import Scorer
+from gaugeblock.scorer import BlockingScorer
 from gaugeblock.submissions import SubmissionLike
 from gaugeblock_service.dispatcher import Dispatcher, QueueFull
 from gaugeblock_service.info import describe
@@ -21,7 +21,7 @@ from gaugeblock_service.queues.embedded import EmbeddedQueue
 from gaugeblock_service.settings import Settings
 
 
-class LocalScorer(Scorer[Result]):
+class LocalScorer(BlockingScorer):
     """The client's methods, on jailed slots that this process starts. Safe to share between threads."""
 
     def __init__(self, slots: int | None = None, *, config: Path | None = None, **settings: Any) -> None:
@@ -92,14 +92,18 @@ class _Engine:
 
     def score(self, batch: list[SubmissionLike]) -> list[Result]:
         # Through JSON, so that exactly what the HTTP client takes is taken here.
-        sendable, refused = [], {}
+        sendable, refused, packer = [], {}, wire.Packer()
         for index, submission in enumerate(batch):
             try:
-                sendable.append(json.loads(wire.encode(submission)))
+                sendable.append(packer.pack(submission))
             except InvalidSubmission as error:
                 refused[index] = Result.unscored(submission, "invalid", str(error))
+        items = [json.loads(item.fields) for item in sendable]
+        references = {item.reference.digest: item.reference for item in sendable if item.reference}
         try:
-            scored = iter(asyncio.run_coroutine_threadsafe(self._score(sendable), self._loop).result())
+            scored = iter(
+                asyncio.run_coroutine_threadsafe(self._score(items, references), self._loop).result()
+            )
         except concurrent.futures.CancelledError:
             raise Unavailable("the scorer was closed") from None
         return [refused.get(index) or next(scored) for index in range(len(batch))]
@@ -115,8 +119,9 @@ class _Engine:
         with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
             runner.run(self._closed.wait())
 
-    async def _score(self, batch: list[Any]) -> list[Result]:
+    async def _score(self, batch: list[Any], references: Mapping[str, object]) -> list[Result]:
         while True:
             with contextlib.suppress(QueueFull):
-                return await self.dispatcher.collect(await self.dispatcher.admit(batch), patient=True)
+                admission = await self.dispatcher.admit(batch, references=references)
+                return await self.dispatcher.collect(admission, patient=True)
             await asyncio.sleep(0.5)

@@ -57,4 +57,9 @@ class Metrics(Collector):
         retries = CounterMetricFamily("gaugeblock_retries", "Work that was done again.", labels=["what"])
         for what, event in (("fork", "reruns"), ("job", "job_retries"), ("enqueue", "requeues")):
             retries.add_metric([what], health.events.get(event, 0))
-        yield from (depth, slots, restarts, retries)
+        prepared = CounterMetricFamily(
+            "gaugeblock_references_prepared",
+            "References meshed by a slot.",
+            health.events.get("references", 0),
+        )
+        yield from (depth, slots, restarts, retries, prepared)

@@ -4,6 +4,7 @@ An RQ job is a parcel of our jobs: one CAD answer, or a chunk of round trips. It
 Every name holds the service's version, so that during an upgrade each side talks only to its like.
 """
 
+import json
 from collections.abc import Callable
 from typing import Any, TypedDict
 
@@ -12,16 +13,23 @@ import rq
 from rq.serializers import JSONSerializer
 
 from gaugeblock import __version__
+from gaugeblock.references import Reference
 from gaugeblock_workers.jobs import Lane
 
 PULSE_SECONDS = 1.0
 LEASE_SECONDS = 6
+# Short, since references are large. A front door renews those that its jobs still need.
+REFERENCE_SECONDS = 60
 
 _PREFIX = f"gaugeblock-{__version__}"
 SLOTS_KEY = f"{_PREFIX}:slots"  # a hash: slot name to the time of its last pulse, a space, and its status
 EVENTS_KEY = f"{_PREFIX}:events"  # a hash of counters
 SWEEP_KEY = f"{_PREFIX}:sweep"
 VERDICT_INDEX_KEY = f"{_PREFIX}:verdicts"  # stored verdicts, oldest first, so that their number is bounded
+
+
+class ReferenceGone(Exception):
+    """No front door has renewed it."""
 
 
 class Keeping(TypedDict):
@@ -48,6 +56,28 @@ def queue_for(lane: Lane, connection: redis.Redis) -> rq.Queue:
 
 def verdict_key(parcel_id: str) -> str:
     return f"{_PREFIX}:verdict:{parcel_id}"
+
+
+def _reference_key(digest: str) -> str:
+    return f"{_PREFIX}:reference:{digest}"
+
+
+def keep_references(connection: redis.Redis, references: dict[str, Reference]) -> None:
+    """Renew these, by their digests, and send those that Redis does not have."""
+    with connection.pipeline(transaction=False) as pipeline:
+        for digest in references:
+            pipeline.expire(_reference_key(digest), REFERENCE_SECONDS)
+        renewed = pipeline.execute()
+    for (digest, reference), known in zip(references.items(), renewed, strict=True):
+        if not known:
+            stored = json.dumps({reference.form: reference.text})
+            connection.set(_reference_key(digest), stored, ex=REFERENCE_SECONDS)
+
+
+def fetch_reference(connection: redis.Redis, digest: str) -> Reference:
+    if (stored := connection.get(_reference_key(digest))) is None:
+        raise ReferenceGone
+    return Reference(**json.loads(stored))
 
 
 def verdict_channel(lane: Lane) -> str:

@@ -5,8 +5,9 @@ from typing import Annotated, ClassVar, Literal, TypeAlias
 
 from pydantic import BaseModel, Field, TypeAdapter
 
-from gaugeblock.submissions import CadScorer
+from gaugeblock.submissions import Alignment, CadScorer
 from gaugeblock.tasks.specs import PlateSpec
+from gaugeblock_workers.sandbox.faults import Failure
 from gaugeblock_workers.sandbox.jail import Limits
 
 Lane: TypeAlias = Literal["cad", "roundtrip"]
@@ -23,6 +24,21 @@ class PlateJob(BaseModel):
     limits: Limits
 
 
+class ShapeJob(BaseModel):
+    lane: ClassVar[Lane] = "cad"
+
+    kind: Literal["shape"] = "shape"
+    program: str = ""
+    failure: tuple[Failure, str] | None = Field(
+        default=None, description="Why there is nothing to run. The reference is checked all the same."
+    )
+    reference: str = Field(description="Its digest. A group shares the reference, which travels apart.")
+    align: Alignment
+    threshold: float
+    variable: str | None
+    limits: Limits
+
+
 class RoundtripJob(BaseModel):
     lane: ClassVar[Lane] = "roundtrip"
 
@@ -36,7 +52,7 @@ class RoundtripJob(BaseModel):
     )
 
 
-Job: TypeAlias = PlateJob | RoundtripJob
+Job: TypeAlias = PlateJob | ShapeJob | RoundtripJob
 _JOB: TypeAdapter[Job] = TypeAdapter(Annotated[Job, Field(discriminator="kind")])
 
 

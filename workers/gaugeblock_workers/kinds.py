@@ -3,18 +3,20 @@
 from typing import Literal
 
 from gaugeblock.limits import MAX_MODEL_TEXT_BYTES, MIB
-from gaugeblock.replies import between_tags, extract_code, reply_text
+from gaugeblock.references import Reference
+from gaugeblock.replies import Extraction, Reply, between_tags, extract_code, is_oversize, reply_text
 from gaugeblock.results import Result
-from gaugeblock.submissions import CadSubmission, RoundtripSubmission, Submission
+from gaugeblock.submissions import RoundtripSubmission, ShapeSubmission, Submission
 from gaugeblock.text import utf8
 from gaugeblock_workers import roundtrip
-from gaugeblock_workers.jobs import Job, PlateJob, RoundtripJob
+from gaugeblock_workers.jobs import Job, PlateJob, RoundtripJob, ShapeJob
 from gaugeblock_workers.plate import rules
 from gaugeblock_workers.plate import scoring as plate
 from gaugeblock_workers.sandbox.faults import NotBuilt
 from gaugeblock_workers.sandbox.jail import Limits
+from gaugeblock_workers.shape import rules as shape
 
-SCORERS = {"cad": list(rules.RUBRICS), "roundtrip": [roundtrip.SCORER]}
+SCORERS = {"cad": list(rules.RUBRICS), "roundtrip": [roundtrip.SCORER], "shape": [shape.SCORER]}
 _ROLES: dict[str, Literal["code", "text"]] = {"sender": "code", "receiver": "text"}
 
 
@@ -22,19 +24,32 @@ def job_for(submission: Submission, limits: Limits) -> Job | Result:
     """The job, or the verdict itself where the reply leaves nothing to run."""
     if isinstance(submission, RoundtripSubmission):
         return _roundtrip_job(submission)
+    if isinstance(submission, ShapeSubmission):
+        return _shape_job(submission, limits)
     try:
-        program = _program(submission)
+        program = _program(submission.completion, submission.extraction)
     except NotBuilt as failure:
         return plate.not_built(failure, submission.scorer)
     spec = submission.plate.model_copy(update={"id": None})
     return PlateJob(program=program, spec=spec, scorer=submission.scorer, limits=limits)
 
 
-def _program(submission: CadSubmission) -> str:
-    text = reply_text(submission.completion, submission.extraction)
-    if _oversize(text):
+def _shape_job(submission: ShapeSubmission, limits: Limits) -> ShapeJob:
+    assert isinstance(submission.reference, Reference), "names are looked up on the way in"
+    choices = submission.model_dump(include={"align", "threshold", "variable"})
+    job = ShapeJob(reference=submission.reference.digest, limits=limits, **choices)
+    try:
+        job.program = _program(submission.completion)
+    except NotBuilt as failure:
+        job.failure = failure.outcome, failure.detail
+    return job
+
+
+def _program(completion: Reply, extraction: Extraction = "auto") -> str:
+    text = reply_text(completion, extraction)
+    if is_oversize(text):
         raise NotBuilt("too_large", f"the reply is over {MAX_MODEL_TEXT_BYTES // MIB} MiB")
-    code, why_empty = extract_code(text, submission.extraction)
+    code, why_empty = extract_code(text, extraction)
     if not code:
         raise NotBuilt("no_code", why_empty)
     return code
@@ -48,7 +63,7 @@ def _roundtrip_job(submission: RoundtripSubmission) -> RoundtripJob:
         if submission.errored and bare is None and reply is None:
             continue
         given = reply_text(reply) if bare is None else bare
-        if _oversize(given):
+        if is_oversize(given):
             oversize = role if bare is None else tag
         else:
             payloads[tag] = between_tags(given, tag) if bare is None else bare
@@ -59,7 +74,3 @@ def _roundtrip_job(submission: RoundtripSubmission) -> RoundtripJob:
         errored=submission.errored,
         oversize=oversize,
     )
-
-
-def _oversize(text: str) -> bool:
-    return len(text) > MAX_MODEL_TEXT_BYTES or len(utf8(text)) > MAX_MODEL_TEXT_BYTES

@@ -1,6 +1,7 @@
 """One worker process: a slot fed by an RQ queue."""
 
 import contextlib
+import functools
 import logging
 import os
 import sys
@@ -128,11 +129,21 @@ class SlotWorker(rq.SimpleWorker):
             self.increment_successful_job_count(pipeline)
             self.cleanup_execution(job, pipeline, execution)
             pipeline.delete(job.key)
-            pipeline.publish(broker.verdict_channel(self._slot.status.lane), f"{job.id}\n{self._verdicts}")
+            if self._verdicts:
+                pipeline.publish(
+                    broker.verdict_channel(self._slot.status.lane), f"{job.id}\n{self._verdicts}"
+                )
             pipeline.execute()
 
     def _score(self, parcel_id: str, jobs: list[str], keeping: broker.Keeping | None) -> None:
-        self._verdicts = "\n".join(self._slot.run(load_job(job)).model_dump_json() for job in jobs)
+        fetch = functools.partial(broker.fetch_reference, self.connection)
+        try:
+            self._verdicts = "\n".join(self._slot.run(load_job(job), fetch).model_dump_json() for job in jobs)
+        except broker.ReferenceGone:
+            # A front door that still wants the job will find it missing, and send both again.
+            log.info("dropped a job whose reference is gone", extra={"job": parcel_id})
+            self._verdicts = ""
+            return
         if keeping:
             keys = [broker.verdict_key(parcel_id), broker.VERDICT_INDEX_KEY]
             self._store(keys, [self._verdicts, keeping["seconds"], keeping["most"]])

@@ -7,26 +7,29 @@ import threading
 import time
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Literal, TypeAlias
 
 from pydantic import BaseModel
 
 from gaugeblock import GaugeblockError, Result, __version__
+from gaugeblock.references import Reference
 from gaugeblock.tasks.reference import reference_program
 from gaugeblock.tasks.sampler import spec_by_id
 from gaugeblock_workers import roundtrip
-from gaugeblock_workers.jobs import Job, Lane, PlateJob, RoundtripJob
+from gaugeblock_workers.jobs import Job, Lane, PlateJob, RoundtripJob, ShapeJob
 from gaugeblock_workers.plate import scoring as plate
 from gaugeblock_workers.sandbox import selftest
 from gaugeblock_workers.sandbox.faults import Fault
 from gaugeblock_workers.sandbox.jail import Jail, Limits
 from gaugeblock_workers.sandbox.selftest import Finding
+from gaugeblock_workers.shape.scoring import ShapeScorer
 
 log = logging.getLogger(__name__)
 
 SandboxMode: TypeAlias = Literal["strict", "best-effort"]
+Fetch: TypeAlias = Callable[[str], Reference]
 _ATTEMPTS = 3
 
 
@@ -50,10 +53,10 @@ class Slot(ABC):
         self.events: Counter[str] = Counter()
         self.status = SlotStatus(lane=lane)
 
-    def run(self, job: Job) -> Result:
-        """Raises Fault where the service, not the answer, is at fault."""
+    def run(self, job: Job, fetch: Fetch | None = None) -> Result:
+        """`fetch` finds a reference by its digest. Raises Fault where the service is at fault."""
         started = time.perf_counter()
-        result = self._score(job)
+        result = self._score(job, fetch)
         result.fingerprint = fingerprint(self.status.versions, getattr(job, "limits", None))
         result.timing.run_ms = round((time.perf_counter() - started) * 1000, 3)
         return result
@@ -69,7 +72,7 @@ class Slot(ABC):
         self.status.ready = False
 
     @abstractmethod
-    def _score(self, job: Job) -> Result: ...
+    def _score(self, job: Job, fetch: Fetch | None) -> Result: ...
 
 
 class RoundtripSlot(Slot):
@@ -78,7 +81,7 @@ class RoundtripSlot(Slot):
     def __init__(self) -> None:
         super().__init__("roundtrip")
 
-    def _score(self, job: Job) -> Result:
+    def _score(self, job: Job, fetch: Fetch | None) -> Result:
         assert isinstance(job, RoundtripJob)
         return roundtrip.score(job)
 
@@ -90,6 +93,7 @@ class CadSlot(Slot):
         self._sandbox = sandbox
         self._secrets = [Path.cwd(), *secrets]
         self._nice = nice
+        self._shapes = ShapeScorer(self.events)
         self._jail: Jail | None = None
         self._interrupted = threading.Event()
 
@@ -116,13 +120,16 @@ class CadSlot(Slot):
         super().close()
         self._drop_jail()
 
-    def _score(self, job: Job) -> Result:
-        assert isinstance(job, PlateJob)
+    def _score(self, job: Job, fetch: Fetch | None) -> Result:
         for _ in range(_ATTEMPTS):
             try:
                 self.mend()
                 assert self._jail
-                return plate.score(job, self._jail)
+                if isinstance(job, PlateJob):
+                    return plate.score(job, self._jail)
+                assert isinstance(job, ShapeJob)
+                assert fetch
+                return self._shapes.score(job, fetch, self._jail)
             except (Fault, OSError, SelfTestFailed) as error:
                 self._drop_jail()
                 if self._interrupted.is_set():

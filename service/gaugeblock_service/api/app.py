@@ -3,7 +3,7 @@
 import contextlib
 import functools
 from collections.abc import AsyncIterator, Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 import prometheus_client
 from fastapi import FastAPI, Request, Response
@@ -21,22 +21,25 @@ from gaugeblock_service.dispatcher import Admission, Dispatcher, QueueFull
 from gaugeblock_service.info import describe
 from gaugeblock_workers.jobs import LANES
 
+_Batch: TypeAlias = tuple[list[Any], dict[str, Any]]
+
 
 def create_app(dispatcher: Dispatcher) -> FastAPI:
     settings, bodies = dispatcher.settings, BodyReader(dispatcher.settings)
     app = FastAPI(
         title="Gaugeblock",
-        summary="Rewards for CadQuery programs and text round trips.",
+        summary="Rewards for CadQuery programs, by spec or by reference shape, and for text round trips.",
         version=__version__,
         redoc_url=None,
         exception_handlers={HTTPException: problems.handle, Exception: problems.handle},
     )
     app.add_middleware(Gate, callers=settings.callers, metrics=dispatcher.metrics)
 
-    async def admit(request: Request, submissions_in: Callable[[Any], list[Any]]) -> Admission:
+    async def admit(request: Request, batch_in: Callable[[Any], _Batch]) -> Admission:
         async with bodies.document(request) as document:
             try:
-                return await dispatcher.admit(submissions_in(document), request.scope["caller"])
+                items, references = batch_in(document)
+                return await dispatcher.admit(items, request.scope["caller"], references)
             except InvalidFields as invalid:
                 raise Problem.invalid(*invalid.errors) from None
             except QueueFull as full:
@@ -52,7 +55,9 @@ def create_app(dispatcher: Dispatcher) -> FastAPI:
     )
     async def score(request: Request) -> Response:
         """Score one submission. Whatever the model wrote, the answer is a 200 with a reward."""
-        [result] = await dispatcher.collect(await admit(request, lambda body: [parse_submission(body)]))
+        [result] = await dispatcher.collect(await admit(request, lambda body: ([parse_submission(body)], {})))
+        if result.status == "invalid":  # only a reference can be found wanting this late
+            raise Problem.invalid(FieldError("reference", result.detail.removeprefix("reference: ")))
         if result.status != "scored":
             raise Problem(503, result.detail)
         return AsciiResponse(result.model_dump())
@@ -68,7 +73,7 @@ def create_app(dispatcher: Dispatcher) -> FastAPI:
 
         With `Accept: application/x-ndjson`, one result a line as each finishes, with its `index`.
         """
-        admission = await admit(request, lambda body: _items(body, settings.max_batch))
+        admission = await admit(request, lambda body: _batch(body, settings.max_batch))
         if schema.NDJSON in request.headers.get("accept", "").lower():
             return StreamingResponse(lines(admission), media_type=schema.NDJSON)
         return AsciiResponse(
@@ -102,11 +107,13 @@ def create_app(dispatcher: Dispatcher) -> FastAPI:
     return app
 
 
-def _items(body: Any, most: int) -> list[Any]:
+def _batch(body: Any, most: int) -> _Batch:
     if not isinstance(body, dict) or not isinstance(items := body.get("items"), list):
         raise InvalidFields(FieldError("items", 'should be a list, as in {"items": [...]}'))
-    if unknown := [name for name in body if name != "items"]:
+    if unknown := [name for name in body if name not in ("items", "references")]:
         raise InvalidFields(FieldError(printable(unknown[0], 80), "unknown field"))
     if len(items) > most:
         raise Problem(413, f"items: a batch holds at most {most}, and this one has {len(items)}")
-    return items
+    if not isinstance(references := body.get("references"), dict | None):
+        raise InvalidFields(FieldError("references", 'should be an object, as in {"name": {"step": "..."}}'))
+    return items, references or {}

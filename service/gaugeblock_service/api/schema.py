@@ -22,6 +22,11 @@ EXAMPLES: dict[str, dict[str, Any]] = {
         "completion": f"```python\n{reference_program(spec_by_id('plate-01'))}```",
         "spec": {"length": 80, "width": 60, "thickness": 6, "hole_diameter": 6.5, "edge_margin": 10},
     },
+    "Half of a reference shape": {
+        "kind": "shape",
+        "completion": "result = cq.Workplane().box(10, 10, 5)",
+        "reference": {"code": "result = cq.Workplane().box(10, 10, 10)"},
+    },
     "A round trip": {
         "kind": "roundtrip",
         "original": "hello world",
@@ -71,7 +76,14 @@ SCORE_RESPONSES = problems(*_PROBLEMS)
 BATCH_BODY = _request_body(
     {
         "type": "object",
-        "properties": {"items": {"type": "array", "items": _SUBMISSION}},
+        "properties": {
+            "items": {"type": "array", "items": _SUBMISSION},
+            "references": {
+                "type": "object",
+                "description": "References that shape items name, so that a group sends each once.",
+                "additionalProperties": {"$ref": _REF.format(model="Reference")},
+            },
+        },
         "required": ["items"],
         "additionalProperties": False,
     },

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
+from gaugeblock import Reference
 from gaugeblock_workers.jobs import LANES, Lane
 from gaugeblock_workers.slot import SlotStatus
 
@@ -16,6 +17,7 @@ CHUNK_JOBS: dict[Lane, int] = {"cad": 1, "roundtrip": 256}
 class Ticket(NamedTuple):
     key: str
     job: str
+    reference: Reference | None = None
 
 
 class Delivery(NamedTuple):

@@ -89,8 +89,9 @@ class EmbeddedQueue(Queue):
 
 
 def _score(slot: Slot, ticket: Ticket) -> Delivery:
+    references = {ticket.reference.digest: ticket.reference} if ticket.reference else {}
     try:
-        return Delivery(ticket.key, slot.run(load_job(ticket.job)).model_dump_json())
+        return Delivery(ticket.key, slot.run(load_job(ticket.job), references.__getitem__).model_dump_json())
     except Fault as fault:
         return Delivery(ticket.key, None, str(fault))
     except Exception:

@@ -178,6 +178,9 @@ class RqQueue(Queue):
     def _place(self, lane: Lane, parcels: list[_Parcel], *, first_time: bool) -> None:
         for start in range(0, len(parcels), _PARCELS_PER_CALL):
             some = [p for p in parcels[start : start + _PARCELS_PER_CALL] if p.id in self._awaited[lane]]
+            # Before the claim, which is short, and so that no worker finds a job without its reference.
+            needed = (ticket.reference for parcel in some for ticket in parcel.tickets)
+            broker.keep_references(self._connection, {one.digest: one for one in needed if one})
             keys = [key for p in some for key in (rq.job.Job.key_for(p.id), broker.verdict_key(p.id))]
             ours = []
             for parcel, state in zip(some, self._claim(keys), strict=True):

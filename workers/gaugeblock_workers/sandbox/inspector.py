@@ -1,4 +1,4 @@
-"""The process that reads BREPs. It runs no model code, but a hostile BREP can hang or crash it."""
+"""The process that reads geometry. It runs no model code, but a hostile part can hang or crash it."""
 
 import functools
 import importlib
@@ -15,16 +15,24 @@ from gaugeblock_workers.sandbox.faults import NotBuilt
 
 
 def prepare(module: str) -> Callable[[Channel], None]:
-    """`module` has `measure(shape, **arguments)`. It is loaded now, while this project is still readable."""
-    return functools.partial(_serve, importlib.import_module(module).measure)
+    """`module` has `measure(shape, **arguments)` for facts, or `transform(data, **arguments)` for bytes.
+
+    It is loaded now, while this project is still readable.
+    """
+    loaded = importlib.import_module(module)
+    transform = getattr(loaded, "transform", None) or functools.partial(_facts, loaded.measure)
+    return functools.partial(_serve, transform)
 
 
-def _serve(measure: Callable[..., Any], channel: Channel) -> NoReturn:
+def _facts(measure: Callable[..., Any], brep: bytes, **arguments: Any) -> bytes:
+    return json.dumps(measure(read_brep(brep), **arguments), default=vars).encode()
+
+
+def _serve(transform: Callable[..., bytes], channel: Channel) -> NoReturn:
     while True:
-        arguments, brep = channel.receive()
+        arguments, data = channel.receive()
         try:
-            facts = measure(read_brep(brep), **arguments)
-            reply = frame(Tag.RESULT, json.dumps(facts, default=vars).encode())
+            reply = frame(Tag.RESULT, transform(data, **arguments))
         except NotBuilt as failure:
             reply = failure_frame(failure)
         except Exception as error:

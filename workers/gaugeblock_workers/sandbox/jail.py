@@ -57,8 +57,16 @@ class Jail:
         return self._insist(lambda: self._build(request_frame({"code": code, **options}), limits))
 
     def inspect(self, brep: bytes, limits: Limits, module: str, facts: TypeAdapter[T], **arguments: Any) -> T:
-        """What `measure` in `module` finds in a BREP. Raises NotBuilt."""
-        return self._insist(lambda: self._inspect(request_frame(arguments, brep), limits, module, facts))
+        """The facts that `module` finds in a BREP, in an inspector of its own. Raises NotBuilt."""
+
+        def read(reply: bytes) -> T:
+            return facts.validate_python(json.loads(reply, parse_float=_bounded, parse_constant=_bounded))
+
+        return self._insist(lambda: self._inspect(request_frame(arguments, brep), limits, module, read))
+
+    def transform(self, data: bytes, limits: Limits, module: str, **arguments: Any) -> bytes:
+        """Like `inspect`, for bytes that only another inspector will read."""
+        return self._insist(lambda: self._inspect(request_frame(arguments, data), limits, module, bytes))
 
     def close(self) -> None:
         while self._inspectors:
@@ -112,10 +120,10 @@ class Jail:
                 raise out_of_time from None
             raise _blame(exited, NotBuilt("crashed", f"the program {_ending(exited)}")) from None
 
-    def _inspect(self, request: bytes, limits: Limits, module: str, facts: TypeAdapter[T]) -> T:
+    def _inspect(self, request: bytes, limits: Limits, module: str, read: Callable[[bytes], T]) -> T:
         inspector = self._inspector(module, limits)
         try:
-            return _read_facts(inspector, request, limits, facts)
+            return _ask(inspector, request, limits, read)
         except (NotBuilt, _Doubtful) as failure:
             if isinstance(failure, NotBuilt) and failure.outcome == "no_solid":
                 raise
@@ -144,10 +152,9 @@ class Jail:
         self._inspectors.pop(module).close()
 
 
-def _read_facts(inspector: Fork, request: bytes, limits: Limits, facts: TypeAdapter[T]) -> T:
+def _ask(inspector: Fork, request: bytes, limits: Limits, read: Callable[[bytes], T]) -> T:
     try:
-        reply = _result(*inspector.exchange(request, limits.measure_timeout))
-        return facts.validate_python(json.loads(reply, parse_float=_bounded, parse_constant=_bounded))
+        return read(_result(*inspector.exchange(request, limits.measure_timeout)))
     except (Garbled, ValueError, RecursionError):
         raise NotBuilt("unmeasurable", "the part's measurements are not finite numbers") from None
     except Exited as exited:

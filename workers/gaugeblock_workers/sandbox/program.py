@@ -19,6 +19,7 @@ from OCP.TopoDS import TopoDS_Shape
 from OCP.TopTools import TopTools_FormatVersion
 
 from gaugeblock_workers.sandbox.channel import MAX_REPLY_BYTES, Channel, Tag, failure_frame, frame
+from gaugeblock_workers.sandbox.dialects import Dialects
 from gaugeblock_workers.sandbox.faults import Failure, NotBuilt
 
 _FILENAME = "<answer>"
@@ -50,14 +51,21 @@ def _answer(channel: Channel) -> None:
     # Given back on failure, when there may be no other memory left to describe it with.
     reserve = mmap.mmap(-1, _RESERVE_BYTES, mmap.MAP_PRIVATE)
     try:
-        reply = frame(Tag.RESULT, _brep(_part(_run(arguments["code"]))))
+        reply = frame(Tag.RESULT, _brep(_build(**arguments)))
     except BaseException as error:
         reserve.close()
         reply = failure_frame(error if isinstance(error, NotBuilt) else _explain(error))
     channel.send(reply)
 
 
-def _run(code: str) -> dict[str, Any]:
+def _build(code: str, dialects: dict[str, Any] | None = None) -> TopoDS_Shape:
+    if dialects is None:
+        return _part(_run(code))
+    harness = Dialects(**dialects)
+    return harness.part(_run(code, **harness.names))
+
+
+def _run(code: str, /, **names: Any) -> dict[str, Any]:
     try:
         compiled = compile(code, _FILENAME, "exec", __future__.annotations.compiler_flag, dont_inherit=True)
     except SyntaxError as error:
@@ -67,8 +75,9 @@ def _run(code: str) -> dict[str, Any]:
         raise NotBuilt(
             "syntax_error", f"the code does not compile: {type(error).__name__}: {error}"
         ) from None
-    module = sys.modules["answer"] = types.ModuleType("answer")
-    vars(module).update(cq=cadquery, cadquery=cadquery, math=math)
+    module = types.ModuleType("answer")
+    vars(module).update(cq=cadquery, cadquery=cadquery, math=math, **names)
+    sys.modules[module.__name__] = module
     exec(compiled, vars(module))
     return vars(module)
 

@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from gaugeblock_workers.sandbox import scratch, tuning
+from gaugeblock_workers.sandbox import allocator, scratch
 from gaugeblock_workers.sandbox.channel import HEADER, MAX_CONTROL_BYTES, MAX_REPLY_BYTES, Tag
 from gaugeblock_workers.sandbox.faults import Fault
 from gaugeblock_workers.sandbox.meter import Meter
@@ -189,7 +189,7 @@ def _clean_environment(folder: Path) -> dict[str, str]:
     return {
         **{name: os.environ[name] for name in _INHERITED_VARIABLES if name in os.environ},
         **dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "VTK_SMP_MAX_THREADS"), "1"),
-        **tuning.environment(),
+        **allocator.environment(),
         "HOME": str(folder),
         "TMPDIR": str(folder),
         "PATH": "/usr/bin:/bin",

@@ -3,7 +3,6 @@
 import contextlib
 import copy
 import ctypes
-import ctypes.util
 import functools
 import gc
 import importlib
@@ -14,10 +13,10 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from gaugeblock_workers.sandbox import allocator
+
 # The patches lean on CadQuery's insides, so any other version is loaded as it comes.
 CHECKED_VERSIONS = {"2.8.0"}
-
-_MIMALLOC = "libmimalloc.so.2"
 
 # Few programs need these, and they would be a third of the heap that every fork inherits.
 _DEFERRED_MODULES = (
@@ -42,14 +41,6 @@ _NAMED_PLANES = {
 _MADV_COLLAPSE = 25
 
 
-def environment() -> dict[str, str]:
-    """What the builder needs to allocate with mimalloc, if that is installed."""
-    if ctypes.util.find_library("mimalloc") != _MIMALLOC:
-        return {}
-    # No arena is reserved ahead, since the memory limit counts address space.
-    return {"LD_PRELOAD": _MIMALLOC, "MIMALLOC_ARENA_RESERVE": "0", "PYTHONMALLOC": "malloc"}
-
-
 def load_kernel() -> dict[str, str]:
     """Import and warm up CadQuery. Returns the versions that decide verdicts."""
     checked = version("cadquery") in CHECKED_VERSIONS
@@ -62,19 +53,21 @@ def load_kernel() -> dict[str, str]:
         _parse_common_selectors_once(cadquery.StringSyntaxSelector)
         _list_entities_by_index(cadquery.Shape)
     _warm_up(cadquery)
-    allocator = {"allocator": "mimalloc"} if hasattr(ctypes.CDLL(None), "mi_version") else {}
-    return {"cadquery": version("cadquery"), "kernel": version("cadquery-ocp"), **allocator}
+    return {
+        "cadquery": version("cadquery"),
+        "kernel": version("cadquery-ocp"),
+        "manifold": version("manifold3d"),
+        # Growing a buffer of hundreds of megabytes takes more of the memory limit under mimalloc.
+        "allocator": "mimalloc" if allocator.in_use() else "system",
+    }
 
 
 def freeze() -> None:
     """Make the heap cheap to fork: out of the collector's reach, and in huge pages where there are any."""
     gc.collect()
     gc.freeze()
+    allocator.start_new_heap()
     libc = ctypes.CDLL(None)
-    if hasattr(libc, "mi_version"):
-        # Forks then fill new pages, instead of copying an old page for every gap that they fill.
-        libc.mi_heap_new.restype = ctypes.c_void_p
-        libc.mi_heap_set_default(ctypes.c_void_p(libc.mi_heap_new()))
     for mapping in Path("/proc/self/maps").read_text(errors="replace").splitlines():
         addresses, permissions, _, _, inode, *name = mapping.split()
         if permissions == "rw-p" and inode == "0" and name in ([], ["[heap]"]):

@@ -1,0 +1,1 @@
+"""Comparing any part with a reference shape."""

@@ -1,0 +1,59 @@
+"""From a comparison to a verdict."""
+
+import dataclasses
+
+from gaugeblock.results import UNBUILT_SHAPE_METRICS, Check, Result
+from gaugeblock.text import printable
+from gaugeblock_workers.sandbox.faults import NotBuilt
+from gaugeblock_workers.shape.facts import Comparison
+
+SCORER = "1"
+
+
+def judge(found: Comparison, threshold: float) -> Result:
+    answer, reference = found.answer, found.reference
+    overlap = Check(
+        name="iou", passed=found.iou >= threshold, detail=f"{found.iou:g}, wanted {threshold:g} or more"
+    )
+    counts = [
+        Check(name=name, passed=got == wanted, detail=f"{got}, wanted {wanted}")
+        for name, got, wanted in (
+            ("bodies", answer.bodies, reference.bodies),
+            ("through_holes", answer.through_holes, reference.through_holes),
+        )
+    ]
+    failures = [f"{check.name} is {check.detail}" for check in (overlap, *counts) if not check.passed]
+    return Result(
+        kind="shape",
+        status="scored",
+        scorer=SCORER,
+        reward=found.iou,
+        outcome="partial" if failures else "pass",
+        detail="; ".join(failures) or f"iou is {found.iou:g}, and the bodies and through holes match",
+        checks=[overlap, *counts],
+        metrics={
+            "built": 1.0,
+            "valid": float(found.valid),
+            "iou": found.iou,
+            "chamfer": found.chamfer,
+            "volume_ratio": found.volume_ratio,
+            "topology_matches": float(all(check.passed for check in counts)),
+        },
+        measured={"answer": dataclasses.asdict(answer), "reference": dataclasses.asdict(reference)},
+    )
+
+
+def not_built(failure: NotBuilt) -> Result:
+    return Result(
+        kind="shape",
+        status="scored",
+        scorer=SCORER,
+        reward=0.0,
+        outcome=failure.outcome,
+        detail=printable(failure.detail),
+        metrics=dict(UNBUILT_SHAPE_METRICS),
+    )
+
+
+def bad_reference(why: str) -> Result:
+    return Result(kind="shape", status="invalid", reward=None, detail=printable(f"reference: {why}"))

@@ -1,0 +1,68 @@
+"""From surfaces to the material that they enclose, with every point counted once."""
+
+import numpy as np
+from manifold3d import Manifold, ManifoldError, OpType
+
+from gaugeblock_workers.sandbox.faults import NotBuilt
+from gaugeblock_workers.shape.meshes import Mesh
+
+DEFLECTION = 0.001
+_ENCLOSED = 0.99
+
+
+def close(surface: Mesh) -> Manifold:
+    """Join loose triangles along their edges, across gaps as wide as the meshing error if need be."""
+    if not np.isfinite(surface.vertices).all():
+        raise NotBuilt("unmeasurable", "the part's coordinates are not finite numbers")
+    if len(surface.triangles):
+        mesh = surface.native()
+        for share in (0, 1e-6, DEFLECTION):
+            try:
+                return Manifold(mesh.merge(share * float(np.linalg.norm(surface.size))))
+            except ManifoldError:
+                continue
+    raise NotBuilt("no_solid", "the part's surface does not close into a volume")
+
+
+def material(shells: list[Manifold]) -> Manifold:
+    """A shell inside the others that faces the other way is a cavity. Any other shell holds material."""
+    largest, *others = sorted(shells, key=lambda shell: -abs(shell.volume())) or [Manifold()]
+    facing = np.sign(largest.volume())
+    solid = _right_side_out(largest)
+    for shell in others:
+        enclosed = _right_side_out(shell)
+        if shell.volume() * facing < 0 and (enclosed ^ solid).volume() >= _ENCLOSED * enclosed.volume():
+            solid -= enclosed
+        else:
+            solid += enclosed
+    return solid
+
+
+def union(solids: list[Manifold]) -> Manifold:
+    whole = Manifold.batch_boolean(solids, OpType.Add)
+    low, high = np.reshape(whole.bounding_box(), (2, 3))
+    if whole.is_empty() or not whole.volume() > 1e-12 * whole.surface_area() * (high - low).min():
+        raise NotBuilt("no_solid", "the part has no volume")
+    return whole
+
+
+def miscounted_volume(solid: Manifold) -> float:
+    """Zero unless the surface passes through itself.
+
+    A mesh's volume counts each point w times, where w is how often the surface winds around it. Its
+    intersection with itself counts the point w * w times, which is more unless w is 0 or 1.
+    """
+    volume: float = solid.volume()
+    # A copy that is barely moved is several times faster to intersect, and can hide only so much.
+    nudge = 1e-10 * max(map(abs, solid.bounding_box()))
+    nudged = solid.translate((0.3 * nudge, 0.5 * nudge, 0.7 * nudge))
+    if (solid ^ nudged).volume() - volume + nudge * solid.surface_area() < 1e-7 * volume:
+        return 0.0
+    return max(0.0, float((solid ^ solid).volume()) - volume)
+
+
+def _right_side_out(shell: Manifold) -> Manifold:
+    if shell.volume() >= 0:
+        return shell
+    mesh = Mesh.of(shell)
+    return mesh._replace(triangles=mesh.triangles[:, ::-1]).solid()

@@ -1,0 +1,39 @@
+"""The separate surfaces of a closed mesh, and the bodies and through holes that they make."""
+
+from typing import Any
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from gaugeblock_workers.shape.meshes import Mesh
+
+# Booleans can leave skins of no thickness where faces coincide. This is a share of the longest side.
+_THINNEST = 1e-9
+
+
+def shells(mesh: Mesh) -> list[Mesh]:
+    labels = _labels(mesh)[mesh.triangles[:, 0]]
+    groups = np.split(mesh.triangles[np.argsort(labels, kind="stable")], np.bincount(labels).cumsum()[:-1])
+    renumbered = (np.unique(group, return_inverse=True) for group in groups)
+    return [Mesh(mesh.vertices[used], new.reshape(-1, 3).astype(np.uint32)) for used, new in renumbered]
+
+
+def bodies_and_holes(mesh: Mesh) -> tuple[int, int]:
+    """A cavity is no body. Through holes are the sum of every surface's genus."""
+    labels = _labels(mesh)
+    owners = labels[mesh.triangles[:, 0]]
+    corners = mesh.in_box_of(mesh).corners
+    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    volumes = np.bincount(owners, (normals * corners[:, 0]).sum(axis=1)) / 6
+    real = abs(volumes) > _THINNEST * np.bincount(owners, np.linalg.norm(normals, axis=1)) / 2
+    # Euler's formula, for a closed surface with three edges to every two triangles.
+    genus = 1 - (np.bincount(labels) - np.bincount(owners) // 2) // 2
+    return int((volumes[real] > 0).sum()), int(genus[real].sum())
+
+
+def _labels(mesh: Mesh) -> Any:
+    """For each vertex, the number of its surface."""
+    starts, ends = mesh.triangles[:, :2].ravel(), mesh.triangles[:, 1:].ravel()
+    edges = coo_array((np.ones(len(starts), bool), (starts, ends)), shape=(len(mesh.vertices),) * 2)
+    return connected_components(edges, directed=False)[1]

@@ -16,7 +16,7 @@ from gaugeblock.text import printable, utf8
 Form: TypeAlias = Literal["step", "code", "stl"]
 
 FORMS: tuple[Form, ...] = ("step", "code", "stl")
-SUFFIXES: dict[str, Form] = {".step": "step", ".stp": "step", ".py": "code", ".stl": "stl"}
+_SUFFIXES: dict[str, Form] = {".step": "step", ".stp": "step", ".py": "code", ".stl": "stl"}
 _TOO_LARGE = f"is over {MAX_REFERENCE_BYTES // MIB} MiB"
 
 
@@ -33,10 +33,11 @@ class Reference(BaseModel):
     def from_file(cls, path: str | os.PathLike[str]) -> Self:
         """A .step, .stp, .stl or .py file. Raises ValueError."""
         name = printable(os.fspath(path), 200)
-        if not (form := SUFFIXES.get(Path(path).suffix.lower())):
-            raise ValueError(f"{name!r} should be the name of a {', '.join(SUFFIXES)} file")
+        if not (form := form_of(path)):
+            wanted = "the name of a .step, .stp, .stl or .py file, or an object with step, code or stl"
+            raise ValueError(f"should be {wanted}, not {name[-80:]!r}")
         try:
-            with Path(path).expanduser().open("rb") as file:
+            with Path(path).open("rb") as file:
                 content = file.read(MAX_REFERENCE_BYTES + 1)
         except OSError as error:
             raise ValueError(f"cannot read {name}: {error.strerror}") from None
@@ -78,6 +79,10 @@ class Reference(BaseModel):
 
 ReferenceLike: TypeAlias = Reference | Mapping[str, Any] | str | os.PathLike[str]
 """To a client, text is the name of a file. To the service, it is a name in the batch's `references`."""
+
+
+def form_of(path: str | os.PathLike[str]) -> Form | None:
+    return _SUFFIXES.get(Path(path).suffix.lower())
 
 
 def check_reference(reference: object) -> Reference | str:

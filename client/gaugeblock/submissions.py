@@ -1,6 +1,7 @@
 """What a caller asks to have scored."""
 
 import json
+import os
 import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
@@ -204,9 +205,16 @@ def parse_reference(raw: object) -> Reference | str:
     ).reference
 
 
-def read_reference(given: object) -> Reference:
-    """For a client, to which text is the name of a file. Raises InvalidFields."""
-    return cast(Reference, parse_reference(Path(given) if isinstance(given, str) else given))
+def read_reference(given: object, folder: Path = Path()) -> Reference:
+    """For a client, to which text is the name of a file, or an object as JSON. Raises InvalidFields."""
+    if isinstance(given, str) and given.lstrip().startswith("{"):
+        try:
+            given = json.loads(given)
+        except (ValueError, RecursionError):
+            raise InvalidFields(FieldError("reference", "is not valid JSON")) from None
+    elif isinstance(given, str):
+        given = folder / os.path.expanduser(given.strip())  # noqa: PTH111
+    return cast(Reference, parse_reference(given))
 
 
 def kind_of(raw: Mapping[str, Any]) -> str | None:

@@ -1,31 +1,41 @@
 """What every trainer's hook does: pair replies with labels, ask the service, and never invent a reward."""
 
 import json
+import logging
+import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, get_args
 
 from gaugeblock.errors import InvalidSubmission
+from gaugeblock.references import FORMS, Reference, form_of
 from gaugeblock.replies import Reply
-from gaugeblock.results import Result
+from gaugeblock.results import UNBUILT_SHAPE_METRICS, Result
 from gaugeblock.submissions import CadScorer, RewardMode
 from gaugeblock.trainers.connections import Clients, clients
 from gaugeblock.trainers.decoding import clean_reply
 
+log = logging.getLogger(__name__)
+
 OnUnavailable = Literal["raise", "skip"]
+OnBadReference = Literal["raise", "skip"]
 
 
 class Sample(NamedTuple):
     reply: Reply
     label: object
-    """A plate spec in any form, or a submission without its reply, as an object or as JSON text."""
+    """A plate spec, a reference, or a submission without its reply. An object may be JSON text."""
     receiver: Reply = None
     """In a round trip, where `reply` is the sender's."""
 
 
+def _on_bad_reference() -> Any:
+    return os.environ.get("GAUGEBLOCK_ON_BAD_REFERENCE", "").strip().lower() or "raise"
+
+
 @dataclass(frozen=True)
 class Rewarder:
-    """Holds settings alone, so it pickles before and after use. `scorer` and `reward` overrule CAD labels."""
+    """Holds settings alone, so it pickles before and after use. `scorer` and `reward` overrule the labels."""
 
     url: str | None = None
     scorer: CadScorer | None = None
@@ -33,9 +43,11 @@ class Rewarder:
     token: str | None = field(default=None, repr=False)
     deadline: float | None = None
     on_unavailable: OnUnavailable = "raise"
+    on_bad_reference: OnBadReference = field(default_factory=_on_bad_reference)
 
     def __post_init__(self) -> None:
         check_choice("on_unavailable", self.on_unavailable, OnUnavailable)
+        check_choice("on_bad_reference", self.on_bad_reference, OnBadReference)
         if self.scorer is not None:
             check_choice("scorer", self.scorer, CadScorer)
         if self.reward is not None:
@@ -55,7 +67,8 @@ class Rewarder:
         fields = _label_fields(sample.label)
         reply = clean_reply(sample.reply)
         if fields.get("kind") != "roundtrip":
-            pinned = _present({"scorer": self.scorer, "reward": self.reward})
+            scorer = None if fields["kind"] == "shape" else self.scorer
+            pinned = _present({"scorer": scorer, "reward": self.reward})
             return {**fields, **pinned, "completion": reply}
         if sample.receiver is None:
             raise InvalidSubmission(
@@ -65,10 +78,21 @@ class Rewarder:
         return {**fields, "sender": reply, "receiver": clean_reply(sample.receiver)}
 
     def _checked(self, results: list[Result]) -> list[Result]:
+        masked = []
         for result in results:
-            if result.status != "unavailable" or self.on_unavailable == "raise":
+            if result.bad_reference and self.on_bad_reference == "skip":
+                masked.append(result)
+            elif result.status != "unavailable" or self.on_unavailable == "raise":
                 result.raise_for_status()
+        if masked:
+            log.warning("Masked %d of %d rewards. %s", len(masked), len(results), masked[0].detail)
         return results
+
+
+def levelled(results: list[Result]) -> list[Result]:
+    """For trainers that cannot mask. All answers to a bad reference get 0, so none has an advantage."""
+    level = {"reward": 0.0, "metrics": UNBUILT_SHAPE_METRICS}
+    return [result.model_copy(update=level) if result.bad_reference else result for result in results]
 
 
 def check_choice(name: str, value: object, literal: object) -> None:
@@ -84,10 +108,18 @@ def _label_fields(label: object) -> dict[str, Any]:
             raise InvalidSubmission(f"the label is not valid JSON: {error}") from None
     if label is None or label == "":
         raise InvalidSubmission("the sample has no label: set the trainer's label key to the spec's column")
+    if isinstance(label, Reference | os.PathLike) or (isinstance(label, str) and form_of(label.strip())):
+        return {"kind": "shape", "reference": label}
     if not isinstance(label, Mapping):
         return {"kind": "cad", "spec": label}
     fields = _present(label)
-    return {"kind": "cad", **fields} if fields.keys() & {"kind", "spec"} else {"kind": "cad", "spec": fields}
+    if fields.keys() & {"kind", "spec"}:
+        return {"kind": "cad", **fields}
+    if "reference" in fields:
+        return {"kind": "shape", **fields}
+    return (
+        {"kind": "shape", "reference": fields} if fields.keys() & FORMS else {"kind": "cad", "spec": fields}
+    )
 
 
 def _present(fields: Mapping[str, Any]) -> dict[str, Any]:

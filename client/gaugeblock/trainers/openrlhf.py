@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from gaugeblock.trainers.core import Rewarder, Sample
+from gaugeblock.trainers.core import Rewarder, Sample, levelled
 from gaugeblock.trainers.decoding import without_prompt
 
 
@@ -11,10 +11,11 @@ def reward_func(
     queries: Sequence[str], prompts: Sequence[str], labels: Sequence[object], **_: object
 ) -> dict[str, Any]:
     """Numbers for one query, which is how OpenRLHF calls it and what it wraps in tensors; else lists."""
-    results = Rewarder().score(
+    samples = (
         Sample(without_prompt(query, prompt), label)
         for query, prompt, label in zip(queries, prompts, labels, strict=True)
     )
+    results = levelled(Rewarder().score(samples))
     if len(results) == 1:
         return {"rewards": results[0].reward, "scores": results[0].reward, "extra_logs": results[0].metrics}
     rewards = [result.reward for result in results]

@@ -9,7 +9,7 @@ from gaugeblock.errors import InvalidSubmission
 from gaugeblock.replies import Reply
 from gaugeblock.results import Result
 from gaugeblock.submissions import CadScorer, RewardMode
-from gaugeblock.trainers.core import OnUnavailable, Rewarder, Sample
+from gaugeblock.trainers.core import OnBadReference, OnUnavailable, Rewarder, Sample
 
 Rewards: TypeAlias = list[float | None]
 
@@ -20,12 +20,13 @@ class RewardOptions(TypedDict, total=False):
     token: str
     deadline: float
     on_unavailable: OnUnavailable
+    on_bad_reference: OnBadReference
 
 
 def make_reward(
     url: str | None = None, *, column: str = "label", **options: Unpack[RewardOptions]
 ) -> Callable[..., Rewards]:
-    """`column` holds the labels. With on_unavailable="skip", an outage gives None, which TRL masks."""
+    """`column` holds the labels. With "skip", an outage or a bad reference gives None, which TRL masks."""
     return functools.partial(gaugeblock, Rewarder(url, **options), column)
 
 
@@ -57,7 +58,8 @@ def _samples(completions: Sequence[Reply], column: str, columns: dict[str, Any])
 
 def _rewards(rewarder: Rewarder, results: list[Result], columns: dict[str, Any]) -> Rewards:
     # Every process must log the same names, which one whose whole batch was skipped could not.
-    if (log_metric := columns.get("log_metric")) and rewarder.on_unavailable == "raise":
+    may_skip = "skip" in (rewarder.on_unavailable, rewarder.on_bad_reference)
+    if (log_metric := columns.get("log_metric")) and not may_skip:
         for name in sorted({name for result in results for name in result.metrics}):
             values = [result.metrics[name] for result in results if name in result.metrics]
             log_metric(f"gaugeblock/{name}", statistics.fmean(values))

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 from gaugeblock.results import Result
-from gaugeblock.trainers.core import Rewarder, Sample
+from gaugeblock.trainers.core import Rewarder, Sample, levelled
 
 ExtraInfo: TypeAlias = Mapping[str, Any] | None
 Scores: TypeAlias = dict[str, float | None]
 
 # verl passes keywords of its own along with `reward_kwargs`.
-_OPTIONS = ("url", "scorer", "reward", "deadline")
+_OPTIONS = ("url", "scorer", "reward", "deadline", "on_bad_reference")
 
 
 def compute_score(
@@ -22,8 +22,8 @@ def compute_score(
 async def compute_score_async(
     data_source: object, solution_str: str, ground_truth: object, extra_info: ExtraInfo = None, **options: Any
 ) -> Scores:
-    [result] = await _rewarder(options).score_async([_sample(solution_str, ground_truth, extra_info)])
-    return _scores(result)
+    results = await _rewarder(options).score_async([_sample(solution_str, ground_truth, extra_info)])
+    return _scores(results)[0]
 
 
 def compute_score_batch(
@@ -34,7 +34,7 @@ def compute_score_batch(
     **options: Any,
 ) -> list[Scores]:
     samples = [_sample(*fields) for fields in zip(solution_strs, ground_truths, extra_infos, strict=True)]
-    return [_scores(result) for result in _rewarder(options).score(samples)]
+    return _scores(_rewarder(options).score(samples))
 
 
 def _rewarder(options: dict[str, Any]) -> Rewarder:
@@ -45,5 +45,5 @@ def _sample(reply: str, label: object, extra_info: ExtraInfo) -> Sample:
     return Sample(reply, label, (extra_info or {}).get("receiver"))
 
 
-def _scores(result: Result) -> Scores:
-    return {"score": result.reward, **result.metrics}
+def _scores(results: list[Result]) -> list[Scores]:
+    return [{"score": result.reward, **result.metrics} for result in levelled(results)]

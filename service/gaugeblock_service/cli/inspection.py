@@ -25,6 +25,9 @@ def show_inspection(result: Result) -> None:
         verdict = Text("pass", "green") if check.passed else Text("FAIL", "bold red")
         table.add_row(*(Text(printable(cell)) for cell in cells), verdict)
     console.print(table if result.checks else Text(printable(result.detail)))
+    if result.kind == "shape" and result.checks:
+        extras = ("valid", "chamfer", "volume_ratio")
+        console.print(Text(", ".join(f"{name} {result.metrics[name]:.4g}" for name in extras)))
     console.print(
         Text(printable(f"Reward {result.reward:g} ({result.outcome}), scorer {result.scorer}"), "bold")
     )

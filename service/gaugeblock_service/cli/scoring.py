@@ -10,7 +10,7 @@ import typer
 from gaugeblock import CadSubmission, Client, Result, Unavailable
 from gaugeblock.limits import MAX_MODEL_TEXT_BYTES
 from gaugeblock.replies import Extraction
-from gaugeblock.submissions import CadScorer, RewardMode, parse_submission
+from gaugeblock.submissions import Alignment, CadScorer, RewardMode, parse_submission, read_reference
 from gaugeblock.text import printable
 from gaugeblock_service.cli.files import Overwrite, check_replaceable, plain_errors, refuse_inputs
 from gaugeblock_service.cli.inspection import show_inspection
@@ -49,19 +49,36 @@ def score(
         Extraction | None, typer.Option(help="For CAD. Default: the row's, else auto.")
     ] = None,
     reward: Annotated[
-        RewardMode | None, typer.Option(help="For CAD. Default: the row's, else continuous.")
+        RewardMode | None, typer.Option(help="For CAD and shapes. Default: the row's, else continuous.")
     ] = None,
     overwrite: Overwrite = False,
     url: Url = None,
     deadline: Deadline = 600,
+    reference: Annotated[
+        Path | None,
+        typer.Option(help="A .step, .stl or .py file to compare with. In a file: for rows with none."),
+    ] = None,
+    align: Annotated[
+        Alignment | None, typer.Option(help="For shapes. Default: the row's, else none.")
+    ] = None,
+    threshold: Annotated[
+        float | None, typer.Option(help="For shapes. Default: the row's, else 0.99.")
+    ] = None,
+    variable: Annotated[
+        str | None, typer.Option(help="For shapes: the variable that holds the part.")
+    ] = None,
 ) -> None:
     """Inspect one CAD answer, or score a file of answers of any kind. Exits with 3 if some lines are bad."""
-    rules = {"scorer": scorer, "extraction": extraction, "reward": reward}
-    choices = Choices({name: value for name, value in rules.items() if value}, spec)
-    suffix = file.suffix.lower()
-    single = suffix in _ANSWER_SUFFIXES or (suffix not in _ROW_SUFFIXES and spec is not None and not out)
-    if single and spec is None:
-        raise typer.BadParameter("one answer needs a spec, such as plate-01", param_hint="--spec")
+    rules: dict[str, object] = {"scorer": scorer, "extraction": extraction, "reward": reward}
+    rules |= {"align": align, "threshold": threshold, "variable": variable}
+    suffix, targeted = file.suffix.lower(), spec is not None or reference is not None
+    single = suffix in _ANSWER_SUFFIXES or (suffix not in _ROW_SUFFIXES and targeted and not out)
+    if single and not targeted:
+        raise typer.BadParameter(
+            "one answer needs a spec, such as plate-01, or --reference", param_hint="--spec"
+        )
+    if reference and (spec is not None or drawing):
+        raise typer.BadParameter("does not go with --spec or --drawing", param_hint="--reference")
     if single and out:
         raise typer.BadParameter("is for a .jsonl file; for one answer, use --json", param_hint="--out")
     if drawing and not single:
@@ -70,23 +87,27 @@ def score(
         )
 
     with plain_errors(), open_scorer(settings, url, deadline) as service:
+        overrides = {name: value for name, value in rules.items() if value is not None}
+        choices = Choices(overrides, spec, read_reference(reference) if reference else None)
         if spec is not None:
             parse_submission({"kind": "cad", "completion": None, "spec": spec})
+        parse_submission({"kind": "shape", "completion": None, "reference": "", **choices.for_kind("shape")})
         if not single:
             _score_rows(file, out, choices, service, overwrite)
             return
         if drawing:
             check_replaceable(drawing, [file], mark=b'class="gaugeblock-drawing"', overwrite=overwrite)
-        submission = CadSubmission.model_validate(
-            {"completion": _reply(file), "spec": spec, **choices.overrides}
+        target = (
+            {"kind": "shape", "reference": choices.reference} if reference else {"kind": "cad", "spec": spec}
         )
+        submission = parse_submission({"completion": _reply(file), **target, **overrides})
         require_ready(service)
         result = service.score(submission)
         if as_json:
             typer.echo(json.dumps(result.model_dump(), indent=2))
         else:
             show_inspection(result)
-        if drawing:
+        if drawing and isinstance(submission, CadSubmission):
             _draw(submission, result, drawing)
 
 

@@ -31,9 +31,11 @@ def _blocks(report: Report) -> Iterator[Table | Text]:
         yield Text(f"{kind}, {report.rules_of(kind)}", "bold")
         if figures := FIGURES.get(kind):
             headings = [figure.heading for figure in figures.values()]
-            yield _table(
-                headings, [[_name(each), *map(percent, each.figures.values())] for each in summaries]
-            )
+            rows = [
+                [_name(each), *(figure.show(each.figures[name]) for name, figure in figures.items())]
+                for each in summaries
+            ]
+            yield _table(headings, rows)
         yield _table(_COUNTS, [[_name(each), *_counts(each)] for each in summaries])
         yield from _caveats(summaries)
     yield from (Text(note, "yellow") for note in report.notes)

@@ -10,23 +10,31 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from gaugeblock import Result
+from gaugeblock import InvalidSubmission, Reference, Result
 from gaugeblock.submissions import KINDS, Labels, kind_of
 from gaugeblock.text import printable
 from gaugeblock_service.evaluation.jsonl import MAX_ANSWER_BYTES, BadFile, Line, read_lines
+from gaugeblock_service.evaluation.references import ReferenceReader
 
 # Here null is an empty reply. In any other column it is an empty cell.
 _REPLIES = {"completion", "sender", "receiver", "code", "text"}
 _RULES = ("scorer", "extraction", "reward")
+_SHAPE_RULES = ("align", "threshold", "variable")
+_OVERRIDDEN = {"cad": _RULES, "shape": ("reward", *_SHAPE_RULES)}
 
 
 @dataclass(frozen=True)
 class Choices:
-    """What the command line says about CAD rows."""
+    """What the command line says about CAD and shape rows."""
 
-    overrides: dict[str, str] = field(default_factory=dict)
+    overrides: dict[str, Any] = field(default_factory=dict)
     spec: str | None = None
     """For rows that name none."""
+    reference: Reference | None = None
+    """Likewise."""
+
+    def for_kind(self, kind: str) -> dict[str, Any]:
+        return {name: value for name, value in self.overrides.items() if name in _OVERRIDDEN.get(kind, ())}
 
 
 @dataclass(frozen=True)
@@ -55,13 +63,27 @@ def count_answers(path: Path) -> int:
 
 
 def read_answers(path: Path, choices: Choices) -> Iterator[Answer]:
+    references = ReferenceReader(path.parent)
     for row, line in enumerate(_answer_lines(path), 1):
-        columns = line.fields
+        columns, read_before = line.fields, references.bytes_read
         submission, unscored = _interpret(line, choices)
+        if "reference" in submission:
+            try:
+                submission["reference"] = references.read(submission["reference"])
+            except InvalidSubmission as error:
+                unscored = unscored or Result.unscored(submission, "invalid", str(error))
         content = line.raw.strip().hex() if line.problem else columns
-        rules = [submission.get(name) for name in ("spec", *_RULES)]
+        rules = [submission.get(name) for name in ("spec", *_RULES)] + list(shape_rules(submission).values())
         digest = hashlib.sha256(json.dumps([content, rules], sort_keys=True).encode()).hexdigest()[:16]
-        yield Answer(row, line.number, len(line.raw), columns, submission, digest, unscored)
+        size = len(line.raw) + references.bytes_read - read_before
+        yield Answer(row, line.number, size, columns, submission, digest, unscored)
+
+
+def shape_rules(submission: dict[str, Any]) -> dict[str, Any]:
+    """What a shape row is scored by, or nothing for any other row."""
+    if not isinstance(reference := submission.get("reference"), Reference):
+        return {}
+    return {"reference_digest": reference.digest[:16]} | {name: submission[name] for name in _SHAPE_RULES}
 
 
 def _answer_lines(path: Path) -> Iterator[Line]:
@@ -87,8 +109,10 @@ def _interpret(line: Line, choices: Choices) -> tuple[dict[str, Any], Result | N
         given.setdefault("spec", given["spec_id"])
     if failure := given.get("api_error"):
         given.setdefault("completion", None)
-    if choices.spec and not _fitting_kinds(given):
+    if choices.spec and _fitting_kinds(given) in ([], ["shape"]):
         given.setdefault("spec", choices.spec)
+    if choices.reference and not _fitting_kinds(given):
+        given.setdefault("reference", choices.reference)
     if "kind" not in given and len(fitting := _fitting_kinds(given)) == 1:
         given["kind"] = fitting[0]
 
@@ -105,8 +129,8 @@ def _fields(kind: str, given: dict[str, Any], choices: Choices) -> dict[str, Any
     fields = {name: value for name, value in given.items() if name in known.keys() - Labels.model_fields}
     if not _names_a_mode(fields.get("reward")):
         fields.pop("reward", None)
-    defaults = {name: known[name].default for name in _RULES if name in known}
-    return defaults | fields | (choices.overrides if kind == "cad" else {})
+    defaults = {name: known[name].default for name in _RULES + _SHAPE_RULES if name in known}
+    return defaults | fields | choices.for_kind(kind)
 
 
 def _names_a_mode(reward: object) -> bool:
@@ -129,7 +153,9 @@ def _needs(kind: str) -> list[str]:
 
 
 def _fitting_kinds(given: dict[str, Any]) -> list[str]:
-    return [kind for kind in KINDS if all(name in given for name in _needs(kind))]
+    fitting = [kind for kind in KINDS if all(name in given for name in _needs(kind))]
+    # Beside a spec or an original, a `reference` column is more likely a model answer than a shape.
+    return [kind for kind in fitting if kind != "shape"] or fitting
 
 
 def _no_kind(given: dict[str, Any]) -> str:

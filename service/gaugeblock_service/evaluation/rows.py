@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from gaugeblock import Result
-from gaugeblock_service.evaluation.answers import Answer
+from gaugeblock_service.evaluation.answers import Answer, shape_rules
 from gaugeblock_service.evaluation.jsonl import Line
 
 STAMP, FORMAT = "gaugeblock", 1
@@ -31,6 +31,7 @@ def dump_row(answer: Answer, result: Result, rows: int) -> bytes:
     row |= result.model_dump()
     if "extraction" in answer.submission:
         row["extraction"] = answer.submission["extraction"]
+    row |= shape_rules(answer.submission)
     for name, value in answer.columns.items():
         if name in row and name != "reward" and row[name] == value:
             continue

@@ -134,6 +134,8 @@ class Collection:
         rules = {"scorer": printable(row.scorer or "")}
         if kind == "cad" or (row.extraction and row.completion is not None):
             rules["extraction"] = row.extraction or "auto"
+        if kind == "shape":
+            rules |= {"align": row.align, "threshold": row.threshold}
         for name, value in rules.items():
             first = self._first_seen.setdefault((kind, name), path)
             if (known := self.rules[kind].setdefault(name, value)) != value:

@@ -39,6 +39,9 @@ class Row(Result):
     spec_id: Name = ""
     finish_reason: Name = ""
     extraction: Name = ""
+    align: Name = ""
+    threshold: Name = ""
+    reference_digest: Name = ""
     spec: Any = None
     completion: Any = None
 
@@ -65,6 +68,8 @@ class Row(Result):
     @property
     def spec_key(self) -> str:
         """A bundled id only if the numbers are that spec's too."""
+        if self.kind == "shape":
+            return self.reference_digest
         if not self.plate:
             return self.spec_id
         name = _name(self.plate.id)

@@ -1,9 +1,9 @@
-"""A table of means for each kind that has no leaderboard of its own."""
+"""A table of averages for each kind that has no leaderboard of its own."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from statistics import fmean
+from statistics import fmean, median
 from typing import NamedTuple
 
 from gaugeblock_service.evaluation.runs import Entry, Key, Run
@@ -12,11 +12,20 @@ from gaugeblock_service.evaluation.runs import Entry, Key, Run
 class Figure(NamedTuple):
     heading: str
     of: Callable[[Entry], float | None]
-    """None leaves an answer out of the mean."""
+    """None leaves an answer out of the average."""
+    average: Callable[[list[float]], float] = fmean
+    layout: str = ".1%"
+
+    def show(self, value: float | None) -> str:
+        return "-" if value is None else format(value, self.layout)
 
 
 def _saving(ratio: str) -> Callable[[Entry], float | None]:
     return lambda entry: 1 - entry.metrics[ratio] if ratio in entry.metrics else None
+
+
+def _metric(name: str) -> Callable[[Entry], float | None]:
+    return lambda entry: entry.metrics.get(name)
 
 
 def _exact(entry: Entry) -> bool:
@@ -33,7 +42,15 @@ FIGURES = {
         "beats_deflate": Figure(
             "Beats DEFLATE", lambda entry: _exact(entry) and entry.metrics.get("beats_deflate")
         ),
-    }
+    },
+    "shape": {
+        "pass": Figure("Pass", lambda entry: entry.outcome == "pass"),
+        "built": Figure("Built", _metric("built")),
+        "valid": Figure("Valid", _metric("valid")),
+        "topology_matches": Figure("Same topology", _metric("topology_matches")),
+        "iou": Figure("Mean IoU", _metric("iou"), layout=".3f"),
+        "median_chamfer": Figure("Median chamfer", _metric("chamfer"), median, ".3g"),
+    },
 }
 
 
@@ -61,15 +78,15 @@ def summarise(kind: str, runs: dict[Key, Run]) -> list[Summary]:
 def _summary(kind: str, model: str, baseline: bool, tiers: dict[str, Run]) -> Summary:
     scored = [entry for run in tiers.values() for entry in run.scored]
 
-    def mean(of: Callable[[Entry], float | None]) -> float | None:
-        values = [value for entry in scored if (value := of(entry)) is not None]
-        return fmean(values) if values else None
+    def average(figure: Figure) -> float | None:
+        values = [value for entry in scored if (value := figure.of(entry)) is not None]
+        return figure.average(values) if values else None
 
     return Summary(
         model=model,
         baseline=baseline,
-        mean_reward=mean(lambda entry: entry.reward),
-        figures={name: mean(figure.of) for name, figure in FIGURES.get(kind, {}).items()},
+        mean_reward=average(Figure("Reward", lambda entry: entry.reward)),
+        figures={name: average(figure) for name, figure in FIGURES.get(kind, {}).items()},
         scored=len(scored),
         zeros=sum(entry.reward == 0 for entry in scored),
         unscored=sum(len(run.entries) for run in tiers.values()) - len(scored),

@@ -20,7 +20,7 @@ test-docker: $(VENV)/.dev  ## Test the containers, building the image if there i
 	docker image inspect gaugeblock >/dev/null 2>&1 || $(MAKE) image
 	$(BIN)/pytest tests/docker/test_compose.py $(ARGS)
 
-bench: $(VENV)/.dev  ## Compare with forking inside the trainer. Takes ARGS='--answers FILE'.
+bench: $(VENV)/.dev  ## Compare with forking inside the trainer. Takes ARGS='--answers FILE --pairs FILE'.
 	$(BIN)/python -m benchmarks.throughput $(ARGS)
 
 soak: $(VENV)/.dev  ## Watch resources over 10,000 answers, and time recovery from kills.

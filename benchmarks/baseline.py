@@ -18,22 +18,22 @@ def _load(folder):
     from gaugeblock_workers.plate import bores
 
     os.chdir(folder)  # some answers export files
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     # Otherwise the first rod starts a thread pool, and every later fork hangs on it.
     cadquery.occ_impl.shapes.setThreads(1)
     bores.plainly_open = lambda *_: False
 
 
-def _build(code):
+def build(code, names=("result",)):
     import cadquery as cq
 
     reader, writer = os.pipe()
     if (child := os.fork()) == 0:
         try:
             signal.alarm(10)
-            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
             os.dup2(1, 2)
             exec(code, namespace := {"cq": cq, "cadquery": cq, "math": math})
-            part = namespace["result"]
+            part = next(namespace[name] for name in names if name in namespace)
             if isinstance(part, cq.Workplane):
                 shapes = [item for item in part.objects if isinstance(item, cq.Shape)]
                 part = shapes[0] if len(shapes) == 1 else cq.Compound.makeCompound(shapes)
@@ -55,7 +55,7 @@ def _score(submission):
     from gaugeblock_workers.sandbox.faults import NotBuilt
     from gaugeblock_workers.sandbox.inspector import read_brep
 
-    if not (brep := _build(submission["completion"])):
+    if not (brep := build(submission["completion"])):
         return 0.0, []
     try:
         facts = measure(read_brep(brep), exact=False)
@@ -70,5 +70,5 @@ class Baseline(concurrent.futures.ProcessPoolExecutor):
         self._folder = tempfile.TemporaryDirectory()
         super().__init__(cores, multiprocessing.get_context("spawn"), _load, [self._folder.name])
 
-    def verdicts(self, submissions):
-        return list(self.map(_score, submissions))
+    def verdicts(self, submissions, score=_score):
+        return list(self.map(score, submissions))

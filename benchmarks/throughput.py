@@ -1,7 +1,9 @@
 """The service against forking inside the trainer. Every figure is a ratio of turns taken in one run."""
 
 import argparse
-import contextlib
+import math
+import operator
+import random
 import statistics
 import sys
 import time
@@ -9,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 
-from benchmarks import job_per_item, workload
+from benchmarks import job_per_item, shape_baseline, workload
 from benchmarks.baseline import Baseline
 from gaugeblock import Client
 from gaugeblock.tasks.reference import reference_program
@@ -47,8 +49,8 @@ def report(measure, above, below, *, at_least=None, at_most=None, per=1):
     print(f"{measure:<50}{ratio:6.2f} {spread:<17}{target:<8}{'met' if met else 'MISSED':<7}{times} ms")
 
 
-def require_same(first, second):
-    if differing := [index for index, (a, b) in enumerate(zip(first, second, strict=True)) if a != b]:
+def require_same(first, second, same=operator.eq):
+    if differing := [index for index, (a, b) in enumerate(zip(first, second, strict=True)) if not same(a, b)]:
         sys.exit(f"The verdicts differ for answers {differing}.")
 
 
@@ -95,6 +97,34 @@ def compare_groups(answers, rounds, baseline, caching):
     report(measure, seconds["baseline"], seconds["service"], at_least=4, per=len(got["service"]))
 
 
+def shape_pairs(path, baseline):
+    if path:
+        return workload.recorded_pairs(path)
+    programs, references = zip(*workload.generated_pairs(54), strict=True)
+    return list(zip(programs, baseline.map(shape_baseline.export, references), strict=True))
+
+
+def compare_shapes(pairs, rounds, baseline, client):
+    def compare(measure, pairs, rollouts):
+        def groups():
+            return workload.shape_submissions(pairs, rollouts)
+
+        seconds, got = take_turns(
+            rounds,
+            baseline=lambda: baseline.verdicts(groups(), shape_baseline.score),
+            service=lambda: [reward for reward, _ in verdicts(client, groups())],
+        )
+        require_same(got["baseline"], got["service"], lambda a, b: math.isclose(a, b, abs_tol=0.01))
+        report(measure, seconds["baseline"], seconds["service"], at_least=1.5, per=len(got["service"]))
+
+    baseline.verdicts(workload.shape_submissions(pairs[:2], 4), shape_baseline.score)
+    verdicts(client, workload.shape_submissions(pairs[:2], 4))
+    compare(
+        "Shapes in groups of 8, against the baseline", random.Random(0).sample(pairs, min(len(pairs), 18)), 8
+    )
+    compare("Shapes with a new reference for every answer", pairs, 1)
+
+
 def idle_latency(call, count=25):
     seconds = []
     for _ in range(count):
@@ -114,6 +144,17 @@ def compare_latency(rounds, baseline, client):
         for _ in range(rounds)
     ]
     report("Latency of one right plate, against the baseline", *zip(*turns, strict=True), at_most=1)
+
+
+def compare_plates(answers, rounds, baseline, server, client):
+    with deployment("rq", 1, cache=False) as small, Server(redis_url=server.redis.url) as door:
+        one_slot, caching = Client(small.url), Client(door.wait_for().url)
+        baseline.verdicts(workload.submissions(answers[:24]))
+        for warming in (client, one_slot):
+            verdicts(warming, workload.submissions(answers[:12]))
+        compare_answers(answers, rounds, baseline, client, one_slot)
+        compare_groups(answers, rounds, baseline, caching)
+        compare_latency(rounds, baseline, client)
 
 
 def compare_roundtrips(rounds, server, client):
@@ -184,6 +225,10 @@ def report_memory(server):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--answers", help="JSONL with `completion`, and `spec` or `spec_id`")
+    parser.add_argument("--pairs", help="JSONL, gzipped or not, with a program in `code` and a `step` text")
+    parser.add_argument(
+        "--only", choices=["plates", "shapes", "queues"], help="Run one part of the benchmark"
+    )
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
     answers = list(workload.recorded(arguments.answers) if arguments.answers else workload.generated(96))
@@ -193,19 +238,15 @@ def main():
 
     with deployment("rq", SLOTS, cache=False) as server, Client(server.url) as client:
         print(f"{len(answers)} answers, {rounds} rounds, CadQuery {server.info()['versions']['cadquery']}")
-        with contextlib.ExitStack() as stack:
-            baseline = stack.enter_context(Baseline(SLOTS))
-            one_slot = Client(stack.enter_context(deployment("rq", 1, cache=False)).url)
-            caching = Client(stack.enter_context(Server(redis_url=server.redis.url)).wait_for().url)
-            baseline.verdicts(workload.submissions(answers[:24]))
-            for warming in (client, one_slot):
-                verdicts(warming, workload.submissions(answers[:12]))
-            compare_answers(answers, rounds, baseline, client, one_slot)
-            compare_groups(answers, rounds, baseline, caching)
-            compare_latency(rounds, baseline, client)
-        compare_roundtrips(rounds, server, client)
-        compare_roundtrip_latency(answers, rounds, server, client)
-        compare_cad_batches(client)
+        with Baseline(SLOTS) as baseline:
+            if arguments.only in (None, "plates"):
+                compare_plates(answers, rounds, baseline, server, client)
+            if arguments.only in (None, "shapes"):
+                compare_shapes(shape_pairs(arguments.pairs, baseline), rounds, baseline, client)
+        if arguments.only in (None, "queues"):
+            compare_roundtrips(rounds, server, client)
+            compare_roundtrip_latency(answers, rounds, server, client)
+            compare_cad_batches(client)
         report_memory(server)  # last, when no other CadQuery is left to share its pages
     print("The service and the baseline gave the same verdicts.")
 

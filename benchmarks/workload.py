@@ -1,5 +1,6 @@
 """Answers like those that models give: many ways to build a plate, and the usual mistakes."""
 
+import gzip
 import json
 import random
 import uuid
@@ -28,6 +29,41 @@ STYLES = [
     "result = " + TOP + ".holes({points}, {d})",
     "result = cq.Workplane().pushPoints({points}).hole({d})",
 ]
+
+
+PARTS = [
+    ".box({a}, {b}, {t}).union(cq.Workplane().box({t}, {b}, {b}).translate(({a} / 3, 0, {b} / 2)))",
+    ".circle({a} / 2).circle({t}).extrude({t}).faces('>Z').polarArray({a} / 3, 0, 360, 5).hole(3)",
+    ".box({a}, {b}, {b}).edges('|Z').fillet({t}).faces('>Z').shell(-2)",
+    ".polyline([(0, 0), ({b}, 0), ({b}, {t}), ({t}, {t}), ({t}, {a}), (0, {a})]).close().revolve()",
+    ".polygon(6, {b}).extrude({t}).faces('>Z').hole({t})",
+    ".slot2D({a}, {b} / 2).extrude({t}).faces('>Z').rarray({a} / 2, 1, 2, 1).cboreHole(3, 6, 1)",
+]
+
+
+def generated_pairs(count, seed=0):
+    """Programs with sizes that are a little off, each with the program of its reference."""
+    rng = random.Random(seed)
+    for number in range(count):
+        wanted = {"a": rng.randint(40, 80), "b": rng.randint(20, 35), "t": rng.randint(4, 8)}
+        guessed = {name: size + rng.choice([0, 0, 1, -1]) for name, size in wanted.items()}
+        program = "result = cq.Workplane()" + PARTS[number % len(PARTS)]
+        yield program.format(**guessed), program.format(**wanted)
+
+
+def recorded_pairs(path):
+    """Programs, each with the STEP text of its reference. A row that says it has no `iou` is left out."""
+    with (gzip.open if path.endswith(".gz") else open)(path, "rt", encoding="utf-8-sig") as lines:
+        rows = [json.loads(line) for line in lines if line.strip()]
+    return [(row["code"], row["step"]) for row in rows if row.get("iou", True)]
+
+
+def shape_submissions(pairs, rollouts):
+    """Each program and each group's reference is made unique, so that nothing is reused between turns."""
+    for code, step in pairs:
+        reference = {"step": step.replace("DATA;", f"DATA;\n/* {uuid.uuid4()} */", 1)}
+        for _ in range(rollouts):
+            yield {"kind": "shape", "completion": f"{code}\n# {uuid.uuid4()}", "reference": reference}
 
 
 def generated(count, seed=0):

@@ -51,6 +51,7 @@ def test_the_public_surface():
     assert set(gaugeblock.__all__) >= {
         *("AsyncClient", "Client", "CadSubmission", "RoundtripSubmission", "Submission", "PlateSpec"),
         *("Result", "Check", "Timing", "GaugeblockError", "InvalidSubmission", "Unauthorized", "Unavailable"),
+        *("Reference", "ShapeSubmission"),
     }
     assert all(hasattr(gaugeblock, name) for name in gaugeblock.__all__)
 

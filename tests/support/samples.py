@@ -1,5 +1,6 @@
 """Submissions to test with."""
 
+import gzip
 import json
 import uuid
 from pathlib import Path
@@ -45,4 +46,5 @@ def shared_rows(name):
     path = SHARED / name
     if not path.exists():
         pytest.skip(f"the third-party data file shared/{name} is not beside this checkout")
-    return [json.loads(line) for line in path.read_bytes().splitlines()]
+    content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+    return [json.loads(line) for line in content.splitlines()]

@@ -18,6 +18,7 @@ from gaugeblock.trainers import openrlhf, receiver_prompt, slime, verl
 from gaugeblock.trainers.trl import make_async_reward, make_reward
 from tests.support.evals import dead_service
 from tests.support.samples import RIGHT, SPEC, TOO_THICK
+from tests.support.shapes import CUBE, CUBE_STEP, HALF
 
 # Its program is right, and longer than any reply's.
 PROMPT = f"<|im_start|>user\n```python\n{RIGHT}  # a comment\n```<|im_end|>\n<|im_start|>assistant\n"
@@ -93,6 +94,33 @@ def test_every_form_of_label(hook):
 def test_a_bad_label_raises(hook, label, cause):
     with pytest.raises(InvalidSubmission, match=cause):
         hook(RIGHT, label)
+
+
+@every_hook
+def test_every_form_of_a_shapes_label(hook):
+    whole = {"reference": {"code": CUBE, "step": None}, "align": "unit-box"}
+    labels = [CUBE_STEP, str(CUBE_STEP), {"code": CUBE}, whole, json.dumps({"kind": "shape", **whole})]
+    assert [hook(f"{HALF}<|im_end|>", label) for label in labels] == [0.5] * 5
+
+
+@pytest.mark.parametrize("name", HOOKS)
+def test_a_bad_reference_raises_unless_it_is_to_be_masked(name, monkeypatch, caplog):
+    hook, broken = HOOKS[name], {"step": "hello"}
+    with pytest.raises(InvalidSubmission, match="reference: the text is not STEP"):
+        hook(CUBE, broken)
+    monkeypatch.setenv("GAUGEBLOCK_ON_BAD_REFERENCE", "skip")
+    assert [hook(reply, broken) for reply in (CUBE, "")] == [None if "trl" in name else 0] * 2
+    assert "Masked 1 of 1" in caplog.text
+    with pytest.raises(InvalidSubmission, match="align"):
+        hook(CUBE, {"reference": {"code": CUBE}, "align": "box"})
+
+
+def test_a_masked_row_keeps_its_place_and_its_keys():
+    labels = [{"step": "hello"}, {"code": CUBE}]
+    reward = make_reward(on_bad_reference="skip", scorer="0.5.0", reward="binary")
+    assert reward(completions=[CUBE] * 2, label=labels) == [None, 1]
+    masked, right = verl.compute_score_batch(labels, [CUBE] * 2, labels, [None] * 2, on_bad_reference="skip")
+    assert masked.keys() == right.keys()
 
 
 @every_hook

@@ -28,6 +28,7 @@ class Dialects:
         """Unless it is to `insist` on `variable`, a program without one is searched as if none were named."""
         self._variable, self._insist = variable, insist
         self._shown: object = None
+        _hash_shapes_in_order()
         export = self._showing(_harmless(cq.exporters.export))
         for module in ("cadquery.occ_impl.exporters", "cadquery.cq", "cadquery.sketch"):
             vars(sys.modules[module])["export"] = export
@@ -63,6 +64,12 @@ class Dialects:
             return function(*arguments, **options)
 
         return call
+
+
+def _hash_shapes_in_order() -> None:
+    """CadQuery keeps edges in sets by their addresses. Their order reaches the mesh, and so the numbers."""
+    seen: dict[int, tuple[int, TopoDS_Shape]] = {}  # each is kept alive, or its address could be used again
+    cq.Shape.__hash__ = lambda shape: seen.setdefault(shape.hashCode(), (len(seen), shape.wrapped))[0]
 
 
 def _harmless(write: Callable[..., Any]) -> Callable[..., Any]:

@@ -14,7 +14,7 @@ from gaugeblock_workers.sandbox.inspector import read_brep
 from gaugeblock_workers.shape import solids, tessellation, topology
 from gaugeblock_workers.shape.meshes import MAX_FILE_TRIANGLES, MAX_PROGRAM_TRIANGLES, Mesh, check_size
 
-_MOST_MISCOUNTED = 0.001
+_MOST_MISCOUNTED = 0.01
 
 
 def transform(data: bytes, *, form: str) -> bytes:

@@ -10,6 +10,11 @@ DEFLECTION = 0.001
 _ENCLOSED = 0.99
 
 
+class NotClosed(NotBuilt):
+    def __init__(self) -> None:
+        super().__init__("no_solid", "the part's surface does not close into a volume")
+
+
 def close(surface: Mesh) -> Manifold:
     """Join loose triangles along their edges, across gaps as wide as the meshing error if need be."""
     if not np.isfinite(surface.vertices).all():
@@ -21,7 +26,7 @@ def close(surface: Mesh) -> Manifold:
                 return Manifold(mesh.merge(share * float(np.linalg.norm(surface.size))))
             except ManifoldError:
                 continue
-    raise NotBuilt("no_solid", "the part's surface does not close into a volume")
+    raise NotClosed
 
 
 def material(shells: list[Manifold]) -> Manifold:

@@ -12,6 +12,7 @@ from OCP.Bnd import Bnd_Box
 from OCP.BRep import BRep_Tool
 from OCP.BRepBndLib import BRepBndLib
 from OCP.BRepMesh import BRepMesh_IncrementalMesh
+from OCP.ShapeFix import ShapeFix_Shape
 from OCP.TopAbs import TopAbs_Orientation as Orientation
 from OCP.TopAbs import TopAbs_ShapeEnum as Kind
 from OCP.TopExp import TopExp_Explorer
@@ -59,12 +60,17 @@ class _Tessellator:
 
     def solids(self, part: TopoDS_Shape) -> list[Manifold]:
         """Each is meshed to its own size, so that a far speck cannot coarsen the rest."""
-        found = []
-        for solid in _each(part, Kind.TopAbs_SOLID):
-            if shells := [shell for shell in _each(solid, Kind.TopAbs_SHELL) if any(_faces(shell))]:
-                _mesh(solid)
-                found.append(solids.material([solids.close(self.read(shell)) for shell in shells]))
-        return found
+        return [self._solid(solid) for solid in _each(part, Kind.TopAbs_SOLID) if any(_faces(solid))]
+
+    def _solid(self, solid: TopoDS_Shape) -> Manifold:
+        counted = self._triangles
+        for version, coarseness in _attempts(solid):
+            self._triangles = counted
+            _mesh(version, coarseness)
+            shells = [self.read(shell) for shell in _each(version, Kind.TopAbs_SHELL) if any(_faces(shell))]
+            with contextlib.suppress(solids.NotClosed):
+                return solids.material([solids.close(shell) for shell in shells])
+        raise solids.NotClosed
 
     def read(self, shape: TopoDS_Shape) -> Mesh:
         vertices, triangles, count = [np.empty((0, 3))], [np.empty((0, 3), np.uint32)], 0
@@ -84,15 +90,26 @@ class _Tessellator:
         return Mesh(np.concatenate(vertices), np.concatenate(triangles))
 
 
+def _attempts(solid: TopoDS_Shape) -> Iterator[tuple[TopoDS_Shape, float]]:
+    """The mesher leaves a gap in some valid solids, but seldom under every setting."""
+    yield solid, 1
+    if (original := cq.Shape.cast(solid)).isValid():
+        for coarseness in (0.8, 0.6, 0.4):
+            yield original.copy().wrapped, coarseness
+        (repair := ShapeFix_Shape(original.copy().wrapped)).Perform()
+        yield repair.Shape(), 1
+
+
 def _any_touch(pieces: list[Manifold]) -> bool:
     low, high = np.reshape([piece.bounding_box() for piece in pieces], (-1, 2, 3)).swapaxes(0, 1)
     reaches = (low[:, None] <= high + solids.DEFLECTION * (high - low).max()).all(axis=2)
     return bool((reaches & reaches.T).sum() > len(pieces))
 
 
-def _mesh(shape: TopoDS_Shape) -> None:
+def _mesh(shape: TopoDS_Shape, coarseness: float = 1) -> None:
     BRepBndLib.AddOptimal_s(shape, box := Bnd_Box(), False, False)
-    BRepMesh_IncrementalMesh(shape, solids.DEFLECTION * box.SquareExtent() ** 0.5, False, _ANGLE, False)
+    deflection = solids.DEFLECTION * box.SquareExtent() ** 0.5
+    BRepMesh_IncrementalMesh(shape, coarseness * deflection, False, coarseness * _ANGLE, False)
 
 
 def _placed(points: Any, placement: Any) -> Any:

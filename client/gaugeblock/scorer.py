@@ -1,11 +1,12 @@
 """The methods that every scorer shares, whether it is remote or local, blocking or async."""
 
 import itertools
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Generic, Literal, TypedDict, TypeVar, Unpack
 
-from gaugeblock.references import ReferenceLike
+from gaugeblock.references import Reference, ReferenceLike
 from gaugeblock.replies import Extraction, Reply
 from gaugeblock.results import Result
 from gaugeblock.submissions import Alignment, CadScorer, RewardMode, SubmissionLike
@@ -77,7 +78,8 @@ class BlockingScorer(Scorer[Result]):
 
 def trials(references: Iterable[ReferenceLike], variable: str | None) -> Iterator[list[SubmissionLike]]:
     """Empty replies, which are scored only if their references are sound. In lots, to bound memory."""
-    unread = iter(references)
+    alone = isinstance(references, str | os.PathLike | Mapping | Reference)
+    unread = iter([references] if alone else references)
     while some := list(itertools.islice(unread, _REFERENCES_AT_ONCE)):
         yield [{"kind": "shape", "completion": None, "reference": one, "variable": variable} for one in some]
 

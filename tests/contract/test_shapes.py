@@ -88,4 +88,5 @@ def test_a_data_sets_references_are_checked_before_a_run(client):
     problems = client.check_references(references)
     assert [problem is None for problem in problems] == [True, True, False, False, True]
     assert "no part in `result`" in problems[2]
+    assert client.check_references(str(CUBE_STEP)) == [None]
     assert asyncio.run(AsyncClient(client.url).check_references(references)) == problems

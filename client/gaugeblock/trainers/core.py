@@ -108,18 +108,25 @@ def _label_fields(label: object) -> dict[str, Any]:
             raise InvalidSubmission(f"the label is not valid JSON: {error}") from None
     if label is None or label == "":
         raise InvalidSubmission("the sample has no label: set the trainer's label key to the spec's column")
+    if isinstance(label, str) and "ISO-10303-21" in label[:40]:
+        label = {"step": label}
     if isinstance(label, Reference | os.PathLike) or (isinstance(label, str) and form_of(label.strip())):
         return {"kind": "shape", "reference": label}
     if not isinstance(label, Mapping):
         return {"kind": "cad", "spec": label}
     fields = _present(label)
+    # A shape's reference may be an empty cell, which is a bad reference like any other.
+    if (
+        "reference" in label
+        and not fields.keys() & {"spec", "length"}
+        and fields.get("kind", "shape") == "shape"
+    ):
+        return {"kind": "shape", "reference": None, **fields}
     if fields.keys() & {"kind", "spec"}:
         return {"kind": "cad", **fields}
-    if "reference" in fields:
-        return {"kind": "shape", **fields}
-    return (
-        {"kind": "shape", "reference": fields} if fields.keys() & FORMS else {"kind": "cad", "spec": fields}
-    )
+    if label.keys() & FORMS and fields.keys() <= {*FORMS}:
+        return {"kind": "shape", "reference": fields}
+    return {"kind": "cad", "spec": fields}
 
 
 def _present(fields: Mapping[str, Any]) -> dict[str, Any]:

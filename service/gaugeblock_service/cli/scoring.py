@@ -92,6 +92,8 @@ def score(
         if spec is not None:
             parse_submission({"kind": "cad", "completion": None, "spec": spec})
         parse_submission({"kind": "shape", "completion": None, "reference": "", **choices.for_kind("shape")})
+        if out and reference:
+            refuse_inputs(out, [reference])
         if not single:
             _score_rows(file, out, choices, service, overwrite)
             return

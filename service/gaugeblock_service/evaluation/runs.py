@@ -135,7 +135,10 @@ class Collection:
         if kind == "cad" or (row.extraction and row.completion is not None):
             rules["extraction"] = row.extraction or "auto"
         if kind == "shape":
-            rules |= {"align": row.align, "threshold": row.threshold}
+            rules["align"] = row.align
+            # A data set may give each part a threshold of its own.
+            if self.rules[kind].setdefault("threshold", row.threshold) != row.threshold:
+                self.rules[kind]["threshold"] = "varies"
         for name, value in rules.items():
             first = self._first_seen.setdefault((kind, name), path)
             if (known := self.rules[kind].setdefault(name, value)) != value:

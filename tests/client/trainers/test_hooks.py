@@ -99,8 +99,15 @@ def test_a_bad_label_raises(hook, label, cause):
 @every_hook
 def test_every_form_of_a_shapes_label(hook):
     whole = {"reference": {"code": CUBE, "step": None}, "align": "unit-box"}
-    labels = [CUBE_STEP, str(CUBE_STEP), {"code": CUBE}, whole, json.dumps({"kind": "shape", **whole})]
-    assert [hook(f"{HALF}<|im_end|>", label) for label in labels] == [0.5] * 5
+    labels = [
+        CUBE_STEP,
+        str(CUBE_STEP),
+        CUBE_STEP.read_text(),
+        {"code": CUBE},
+        whole,
+        json.dumps({"kind": "shape", **whole}),
+    ]
+    assert [hook(f"{HALF}<|im_end|>", label) for label in labels] == [0.5] * 6
 
 
 @pytest.mark.parametrize("name", HOOKS)
@@ -119,6 +126,8 @@ def test_a_masked_row_keeps_its_place_and_its_keys():
     labels = [{"step": "hello"}, {"code": CUBE}]
     reward = make_reward(on_bad_reference="skip", scorer="0.5.0", reward="binary")
     assert reward(completions=[CUBE] * 2, label=labels) == [None, 1]
+    empty_cells = [{"reference": None, "align": "none"}, {"step": None, "code": None}]
+    assert reward(completions=[CUBE] * 2, label=empty_cells) == [None, None]
     masked, right = verl.compute_score_batch(labels, [CUBE] * 2, labels, [None] * 2, on_bad_reference="skip")
     assert masked.keys() == right.keys()
 

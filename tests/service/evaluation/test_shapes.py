@@ -50,6 +50,17 @@ def test_results_under_other_rules_are_not_mixed(results_of):
     assert "one --align" in words(gaugeblock("report", placed, aligned).output)
 
 
+def test_rows_may_have_thresholds_of_their_own(results_of):
+    results = results_of([ROWS[0], ROWS[1] | {"threshold": 0.5}])
+    assert "threshold varies" in gaugeblock("report", results).output
+
+
+def test_the_reference_is_never_written_over(score, tmp_path):
+    answers, part = write_rows(tmp_path / "answers.jsonl", ROWS[:1]), tmp_path / "parts" / "cube.step"
+    assert score(answers, "--reference", part, "--out", part, "--overwrite").exit_code == 1
+    assert part.read_bytes() == CUBE_STEP.read_bytes()
+
+
 def test_flags_reach_rows_but_a_spec_still_makes_a_plate(results_of):
     rows = [{"completion": HALF}, {"completion": RIGHT, "spec": "plate-01", "reference": "a model answer"}]
     results = load_rows(results_of(rows, "--reference", CUBE_STEP, "--reward", "binary", "--threshold", 0.5))

@@ -25,6 +25,12 @@ PARTS = f"cube, half = cq.Workplane(obj={box()}), cq.Workplane(obj={box(z=5)})\n
         "r = 2.5; solid = cube; part = half",
         "result = None; r = [1, 2]; part = cube.val(); final_result = half",
         "final_result = cube",
+        "r = cq.Workplane().rect(1, 1); solid = cube",
+        "from ocp_vscode import set_port, show\nset_port(1); show(half, half.translate((0, 0, 5)))",
+        "show_object(cube, options=rand_color()); import sys; sys.exit()",
+        "half.val().exportStl('a.stl'); cq.Assembly(cube).save('a.step')",
+        "import os\nos.makedirs('/no/such'); cube.export(os.path.dirname(__file__) + '/a.step')",
+        "r = cube; cq.Workplane().sphere(200).val().exportStl('out/a.stl', 1e-5, 1e-3)",
         "result = cq.Assembly(half).add(cq.Assembly().add(half, loc=cq.Location(z=2)), loc=cq.Location(z=3))",
         "cq.exporters.export(cq.Assembly(cube), 'a.step')",
         "cq.exporters.export(cube, 'a.step'); result = cq.importers.importStep('a.step')",
@@ -36,6 +42,19 @@ PARTS = f"cube, half = cq.Workplane(obj={box()}), cq.Workplane(obj={box(z=5)})\n
 def test_the_part_is_found(local, code):
     result = local.score(shape(PARTS + code))
     assert result.reward == 1, result.detail
+
+
+@pytest.mark.parametrize(
+    ("code", "outcome"),
+    [("result = cube.faces('>Z'); r = cube", "no_solid"), ("r = cube; raise SystemExit(1)", "runtime_error")],
+)
+def test_a_failure_is_not_passed_over(local, code, outcome):
+    assert local.score(shape(PARTS + code)).outcome == outcome
+
+
+def test_seeded_randomness_repeats(local):
+    code = "import numpy, random\nr = cq.Workplane().box(1, 1 + random.random(), 1 + numpy.random.rand())"
+    assert local.score(shape(code, code)).reward == 1
 
 
 def test_variable_names_the_part_outright(local):

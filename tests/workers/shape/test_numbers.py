@@ -42,6 +42,19 @@ def test_a_sphere_in_a_cube_is_exact_to_its_mesh(local):
     assert 0.99 < local.score(shape(SPHERE)).reward / (math.pi / 6) < 1
 
 
+@pytest.mark.parametrize(
+    "part",
+    [
+        "circle(10).circle(9).extrude(100)",
+        "circle(50).circle(49.8).extrude(100)",
+        "cylinder(90, 40).faces('>Z').shell(-1.5)",
+    ],
+)
+def test_a_thin_wall_matches_itself_wherever_its_seam_lies(local, part):
+    code = f"result = cq.Workplane().{part}"
+    assert local.score(shape(f"{code}.rotate((0, 0, 0), (0, 0, 1), 37)", code)).outcome == "pass"
+
+
 def test_a_sound_solid_that_the_mesher_stumbles_on_is_still_measured(local):
     torus = "cq.Solid.makeTorus(4, 1)"
     # This cut only touches the torus, and leaves its face without edges.
@@ -87,6 +100,13 @@ def test_a_pass_needs_the_holes_too(local):
         (f"[{box()}, {box(at=(10, 2, 2))}]", 1, 0),
         (f"{box()}.cut({box(2, 2, 2, at=(4, 4, 4))})", 1, 0),
         ("[cq.Solid.makeTorus(9, 1), cq.Solid.makeTorus(4, 1)]", 2, 2),
+        (
+            "[cq.Workplane().box(70, 70, 3).faces('>Z').rarray(10, 10, 6, 6).hole(4),"
+            " cq.Workplane().rarray(10, 10, 6, 6)"
+            ".eachpoint(cq.Workplane().cylinder(9, 2).rotate((0, 0, 0), (0, 0, 1), 30))]",
+            1,
+            0,
+        ),
         ("cq.Workplane().box(9, 9, 9).faces('>Z').hole(2, 4)", 1, 0),
         (
             "[cq.Workplane().box(40, 30, 5).faces('>Z').hole(10),"
@@ -95,7 +115,7 @@ def test_a_pass_needs_the_holes_too(local):
             0,
         ),
     ],
-    ids=["apart", "touching", "cavity", "rings", "blind hole", "pin in its hole"],
+    ids=["apart", "touching", "cavity", "rings", "36 pins", "blind hole", "pin in its hole"],
 )
 def test_bodies_and_through_holes(local, part, bodies, holes):
     found = local.score(shape(f"result = {part}")).measured["answer"]

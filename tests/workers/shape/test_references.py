@@ -1,6 +1,7 @@
 """References as people save them, and those that are no volume."""
 
 import base64
+import itertools
 import re
 
 import pytest
@@ -34,11 +35,14 @@ FILES = {
     "binary that says solid.STL": binary_stl(TRIANGLES, b"solid part"),
     "inside out.stl": binary_stl(inside_out(TRIANGLES)),
     "text.stl": BOM + text_stl(TRIANGLES).replace(b"\n", b"\r\n").upper(),
+    "touching.stl": binary_stl(
+        [t for at in itertools.product((0, 5), repeat=3) for t in cube_triangles(5, at)]
+    ),
     "two solids.stl": text_stl(TRIANGLES) + text_stl(cube_triangles(2, at=(1, 1, 1))),
     "program.py": BOM + f"# Würfel\r\nshow_object({box()})\r\n".encode(),
 }
 BROKEN = {
-    "not STEP": {"step": "hello"},
+    "not STEP in ASCII": {"step": "hello"},
     "or is cut short": {"step": STEP[: len(STEP) // 2].decode()},
     "holds no shape": {
         "step": re.sub(r"DATA;.*ENDSEC", "DATA;\n#1 = PLANE('',$);\nENDSEC", STEP.decode(), flags=re.S)
@@ -74,6 +78,12 @@ def test_an_stl_may_have_a_cavity_with_a_body_in_it_and_wrapped_base64(local):
     nested = [*TRIANGLES, *inside_out(cube_triangles(8, at=(1, 1, 1))), *cube_triangles(2, at=(4, 4, 4))]
     result = local.score_shape(CUBE, {"stl": base64.encodebytes(binary_stl(nested)).decode(), "step": None})
     assert (result.reward, result.measured["reference"]["bodies"]) == (0.496, 2)
+
+
+def test_a_cavity_is_cut_only_from_its_own_body(local):
+    hollow = [*cube_triangles(6, at=(7, 1, 1)), *inside_out(cube_triangles(4, at=(8, 2, 2)))]
+    volume = local.score_shape(CUBE, stl(binary_stl(TRIANGLES + hollow))).measured["reference"]["volume"]
+    assert volume == 1000 + 3 * 36 - 2 * 16
 
 
 @pytest.mark.parametrize("cause", BROKEN)

@@ -114,16 +114,15 @@ assert not pattern.search((ctypes.c_char * (32 << 20)).from_address(start))
     assert local.score(shape(planted, reference)).outcome == "runtime_error"
 
 
-def test_too_many_triangles_are_the_answers_zero(local):
-    balls = "ball = cq.Workplane().sphere(1).val()\nresult = [ball.moved(x=3 * n) for n in range(200)]"
-    result = local.score(shape(balls))
-    assert (result.outcome, result.detail) == ("too_large", "the part's mesh has more than 100,000 triangles")
+def balls(count):
+    return f"ball = cq.Workplane().sphere(1).val()\nresult = [ball.moved(x=3 * n) for n in range({count})]"
 
 
-def test_a_large_mesh_needs_no_thread(local):
-    balls = "ball = cq.Workplane().sphere(1).val()\nresult = [ball.moved(x=3 * n) for n in range(16)]"
-    result = local.score(shape(balls, balls))
-    assert (result.outcome, result.measured["answer"]["triangles"] > 25_000) == ("pass", True)
+def test_a_large_mesh_is_made_coarser_and_a_huge_one_is_the_answers_zero(local):
+    large, huge = local.score_many([shape(balls(40), balls(40)), shape(balls(400))])
+    # Enough triangles for manifold3d to want threads, which the jail refuses.
+    assert (large.outcome, large.measured["answer"]["triangles"] > 15_000) == ("pass", True)
+    assert (huge.outcome, huge.detail) == ("too_large", "the part's mesh has more than 100,000 triangles")
 
 
 def test_trouble_is_the_fault_of_whoever_brought_it():

@@ -1,10 +1,11 @@
 """Finding the part of a program that was written for another harness: an editor, or a script that exports."""
 
 import contextlib
-import functools
+import os
 import sys
 import types
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import cadquery as cq
@@ -13,6 +14,7 @@ from OCP.TopoDS import TopoDS_Shape
 from gaugeblock_workers.sandbox.faults import NotBuilt
 
 _USUAL_NAMES = ("r", "solid", "part", "final_result")
+_SHOWN, _WRITTEN = "what was last shown or exported", "what was last saved"
 _VIEWERS = ("cadquery.vis", "ocp_vscode", "jupyter_cadquery")
 _OTHER_WRITERS = {
     cq.Shape: ("exportStl", "exportStep", "exportBrep"),
@@ -27,43 +29,70 @@ class Dialects:
     def __init__(self, variable: str | None, insist: bool = True) -> None:
         """Unless it is to `insist` on `variable`, a program without one is searched as if none were named."""
         self._variable, self._insist = variable, insist
-        self._shown: object = None
+        self._given: dict[str, object] = {}
+        self._folder = Path.cwd()
         _hash_shapes_in_order()
-        export = self._showing(_harmless(cq.exporters.export))
+        self._redirect_files()
+        show = self._noting(_SHOWN, _nothing)
+        viewer = types.ModuleType("viewer")
+        vars(viewer).update(show=show, show_object=show, __getattr__=_any_viewer_function)
+        sys.modules.update(dict.fromkeys(_VIEWERS, viewer))
+        cq.vis = viewer
+        self.names: dict[str, object] = {"__name__": "__main__", "__file__": str(self._folder / "answer.py")}
+        """What a script has, and what CQ-editor adds."""
+        self.names |= {"show_object": show, "debug": _nothing, "log": _nothing, "rand_color": _nothing}
+
+    def part(self, namespace: dict[str, Any]) -> TopoDS_Shape:
+        found = {f"`{name}`": namespace.get(name) for name in ("result", *_USUAL_NAMES)} | self._given
+        places = ["`result`", _SHOWN, *(f"`{name}`" for name in _USUAL_NAMES), _WRITTEN]
+        if self._variable:
+            found[named := f"`{self._variable}`"] = namespace.get(self._variable)
+            places = [named] if self._insist else [named, *places]
+        for place in places:
+            if _is_geometry(value := found.get(place)):
+                part = cq.Compound.makeCompound(_shapes(value))
+                # The lesser places may hold a step on the way: `r` is as often a radius or a rectangle.
+                if place in (places[0], "`result`") or part.Solids():
+                    return part.wrapped
+        raise NotBuilt("no_solid", f"there is no part in {' or '.join(places)}")
+
+    def _redirect_files(self) -> None:
+        export = self._noting(_SHOWN, self._harmless(cq.exporters.export))
         for module in ("cadquery.occ_impl.exporters", "cadquery.cq", "cadquery.sketch"):
             vars(sys.modules[module])["export"] = export
         for owner, names in _OTHER_WRITERS.items():
             for name in names:
-                setattr(owner, name, _harmless(getattr(owner, name)))
-        show = self._showing(_nothing)
-        for name in _VIEWERS:
-            sys.modules[name] = types.ModuleType(name)
-            vars(sys.modules[name]).update(show=show, show_object=show)
-        cq.vis = sys.modules["cadquery.vis"]
-        self.names = {"__name__": "__main__", "show_object": show, "debug": _nothing, "log": _nothing}
-        """What CQ-editor defines for a program."""
+                setattr(owner, name, self._noting(_WRITTEN, self._harmless(getattr(owner, name))))
+        mkdir = os.mkdir
 
-    def part(self, namespace: dict[str, Any]) -> TopoDS_Shape:
-        # A name that holds something else is passed over: `r` is as often a radius.
-        candidates = [(f"`{name}`", namespace.get(name)) for name in ("result", *_USUAL_NAMES)]
-        candidates.insert(1, ("what was last shown or exported", self._shown))
-        if self._variable:
-            named = f"`{self._variable}`", namespace.get(self._variable)
-            candidates = [named] if self._insist else [named, *candidates]
-        for name, value in candidates:
-            if _is_geometry(value):
-                if not (shapes := _shapes(value)):
-                    raise NotBuilt("no_solid", f"{name} holds no shape")
-                return cq.Compound.makeCompound(shapes).wrapped
-        raise NotBuilt("no_solid", f"there is no part in {' or '.join(name for name, _ in candidates)}")
+        def make_folder(path: Any, *arguments: Any, **options: Any) -> None:
+            if self._is_ours(Path(os.fsdecode(path))):
+                mkdir(path, *arguments, **options)
 
-    def _showing(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        os.mkdir = make_folder
+
+    def _noting(self, place: str, function: Callable[..., Any]) -> Callable[..., Any]:
         def call(*arguments: Any, **options: Any) -> Any:
-            if _is_geometry(subject := arguments[0] if arguments else options.get("obj", options.get("w"))):
-                self._shown = subject
+            if subjects := list(filter(_is_geometry, (*arguments, *options.values()))):
+                self._given[place] = subjects
             return function(*arguments, **options)
 
         return call
+
+    def _harmless(self, write: Callable[..., Any]) -> Callable[..., Any]:
+        """The file is not what is scored. It is written where it can be, since a program may read it."""
+
+        def call(*arguments: Any, **options: Any) -> Any:
+            with contextlib.suppress(Exception):
+                names = [given for given in (*arguments, *options.values()) if isinstance(given, str | Path)]
+                if all(self._is_ours(folder := Path(name).parent) and folder.is_dir() for name in names):
+                    return write(*arguments, **options)
+            return None
+
+        return call
+
+    def _is_ours(self, path: Path) -> bool:
+        return path.resolve().is_relative_to(self._folder)
 
 
 def _hash_shapes_in_order() -> None:
@@ -72,16 +101,10 @@ def _hash_shapes_in_order() -> None:
     cq.Shape.__hash__ = lambda shape: seen.setdefault(shape.hashCode(), (len(seen), shape.wrapped))[0]
 
 
-def _harmless(write: Callable[..., Any]) -> Callable[..., Any]:
-    """The file is not what is scored. It is still written where it can be, since a program may read it."""
-
-    @functools.wraps(write)
-    def call(*arguments: Any, **options: Any) -> Any:
-        with contextlib.suppress(Exception):
-            return write(*arguments, **options)
-        return None
-
-    return call
+def _any_viewer_function(name: str) -> Callable[..., None]:
+    if name.startswith("_"):
+        raise AttributeError(name)
+    return _nothing
 
 
 def _nothing(*_: object, **__: object) -> None:

@@ -14,6 +14,7 @@ from collections.abc import Callable
 from typing import Any
 
 import cadquery
+import numpy.random
 from OCP.BRepTools import BRepTools
 from OCP.TopoDS import TopoDS_Shape
 from OCP.TopTools import TopTools_FormatVersion
@@ -43,6 +44,7 @@ def prepare() -> Callable[[Channel], None]:
     sys.stdout = sys.stderr = io.TextIOWrapper(io.BufferedWriter(_Discard()), "utf-8", "backslashreplace")
     sys.argv = ["answer.py"]
     random.seed(0)  # so that equal programs get equal verdicts
+    numpy.random.seed(0)
     return _answer
 
 
@@ -60,12 +62,25 @@ def _answer(channel: Channel) -> None:
 
 def _build(code: str, dialects: dict[str, Any] | None = None) -> TopoDS_Shape:
     if dialects is None:
-        return _part(_run(code))
+        _run(code, module := _module())
+        return _part(vars(module))
     harness = Dialects(**dialects)
-    return harness.part(_run(code, **harness.names))
+    try:
+        _run(code, module := _module(**harness.names))
+    except SystemExit as ending:  # as scripts end
+        if ending.code:
+            raise
+    return harness.part(vars(module))
 
 
-def _run(code: str, /, **names: Any) -> dict[str, Any]:
+def _module(**names: Any) -> types.ModuleType:
+    module = types.ModuleType("answer")
+    vars(module).update(cq=cadquery, cadquery=cadquery, math=math, **names)
+    sys.modules[module.__name__] = module
+    return module
+
+
+def _run(code: str, module: types.ModuleType) -> None:
     try:
         compiled = compile(code, _FILENAME, "exec", __future__.annotations.compiler_flag, dont_inherit=True)
     except SyntaxError as error:
@@ -75,11 +90,7 @@ def _run(code: str, /, **names: Any) -> dict[str, Any]:
         raise NotBuilt(
             "syntax_error", f"the code does not compile: {type(error).__name__}: {error}"
         ) from None
-    module = types.ModuleType("answer")
-    vars(module).update(cq=cadquery, cadquery=cadquery, math=math, **names)
-    sys.modules[module.__name__] = module
     exec(compiled, vars(module))
-    return vars(module)
 
 
 def _part(namespace: dict[str, Any]) -> TopoDS_Shape:

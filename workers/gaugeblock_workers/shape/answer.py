@@ -1,11 +1,10 @@
 """From the BREP that a program made to its mesh. Runs in an inspector that sees no reference."""
 
 from gaugeblock_workers.sandbox.inspector import read_brep
-from gaugeblock_workers.shape.meshes import MAX_PROGRAM_TRIANGLES, Mesh
-from gaugeblock_workers.shape.tessellation import filled
+from gaugeblock_workers.shape.parts import filled
 
 
-def transform(brep: bytes) -> bytes:
+def transform(brep: bytes, *, fuse: bool = False, validity: bool = False) -> bytes:
+    """The mesh, or with `validity` one byte for the kernel's opinion of the part."""
     part = read_brep(brep)
-    valid = part.isValid()
-    return Mesh.of(filled(part, MAX_PROGRAM_TRIANGLES), valid).to_bytes()
+    return bytes([part.isValid()]) if validity else filled(part, fuse=fuse).to_bytes()

@@ -5,7 +5,7 @@ import functools
 import numpy as np
 from pykdtree.kdtree import KDTree
 
-from gaugeblock_workers.shape.meshes import Mesh, Points
+from gaugeblock_workers.shape.meshes import Mesh, Points, areas
 
 SURFACE_POINTS = 8192
 
@@ -16,8 +16,8 @@ class Cloud:
     def __init__(self, mesh: Mesh, seed: int) -> None:
         corners, (shares, weights) = _in_fixed_order(mesh), _draws(seed)
         sides = corners[:, 1:] - corners[:, :1]
-        areas = np.linalg.norm(np.cross(sides[:, 0], sides[:, 1]), axis=1).cumsum()
-        chosen = np.searchsorted(areas, shares * areas[-1])
+        covered = areas(corners).cumsum()
+        chosen = np.searchsorted(covered, shares * covered[-1])
         self._points = corners[chosen, 0] + np.einsum("ns,nsd->nd", weights, sides[chosen])
         self._tree = KDTree(self._points)
 

@@ -8,7 +8,7 @@ import numpy as np
 from gaugeblock_workers.shape import solids, topology
 from gaugeblock_workers.shape.chamfer import Cloud
 from gaugeblock_workers.shape.facts import Comparison, Outline
-from gaugeblock_workers.shape.meshes import Mesh
+from gaugeblock_workers.shape.meshes import Mesh, volumes
 
 # Booleans are exact to a share of the largest coordinate, so beyond this they would blur the reference.
 _FARTHEST = 1e6
@@ -40,7 +40,6 @@ def transform(meshes: bytes, *, split: int, align: str, worst_chamfer: float) ->
     comparison = Comparison(
         answer=outline,
         reference=target.outline,
-        valid=answer.valid,
         iou=round(iou, 6),
         chamfer=_short(min(chamfer, worst_chamfer)),
         volume_ratio=_short(outline.volume * scale / target.solid.volume()),
@@ -59,8 +58,7 @@ def _iou(answer: Mesh, target: _Target) -> float:
 
 def _outline(mesh: Mesh) -> Outline:
     bodies, holes = topology.bodies_and_holes(mesh)
-    corners = mesh.corners - mesh.centre
-    volume = (np.cross(corners[:, 0], corners[:, 1]) * corners[:, 2]).sum() / 6
+    volume = volumes(mesh.corners - mesh.centre).sum()
     x, y, z, length, width, height = map(_short, (*mesh.vertices.min(axis=0), *mesh.size))
     return Outline((x, y, z), (length, width, height), _short(volume), bodies, holes, len(mesh.triangles))
 

@@ -19,7 +19,6 @@ class Outline:
 class Comparison:
     answer: Outline
     reference: Outline
-    valid: bool
     iou: float
     chamfer: float
     volume_ratio: float

@@ -11,33 +11,37 @@ from numpy.typing import NDArray
 from gaugeblock_workers.sandbox.channel import MAX_REPLY_BYTES
 from gaugeblock_workers.sandbox.faults import NotBuilt
 
-MAX_PROGRAM_TRIANGLES = 100_000
-MAX_FILE_TRIANGLES = 340_000  # just above what the largest binary STL holds
+MAX_BREP_TRIANGLES = 100_000
+MAX_STL_TRIANGLES = 340_000  # just above what the largest binary STL holds
 
 Points = NDArray[np.float64]
-_HEADER = struct.Struct("<II?7x")
+_HEADER = struct.Struct("<?II7x")  # the slot reads the first byte, and no other
+
+
+class TooManyTriangles(NotBuilt):
+    pass
 
 
 class Mesh(NamedTuple):
     vertices: Points
     triangles: NDArray[np.uint32]
-    valid: bool = True
-    """What the kernel said of the BREP behind it."""
+    worth_fusing: bool = False
+    """Whether the solids behind it may give a cleaner mesh if the kernel joins them first."""
 
     @classmethod
-    def of(cls, solid: Manifold, valid: bool = True) -> Self:
+    def of(cls, solid: Manifold, *, worth_fusing: bool = False) -> Self:
         mesh = solid.to_mesh64()
-        return cls(np.array(mesh.vert_properties), np.array(mesh.tri_verts, np.uint32), valid)
+        return cls(np.array(mesh.vert_properties), np.array(mesh.tri_verts, np.uint32), worth_fusing)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
-        points, count, valid = _HEADER.unpack_from(data)
+        _, points, count = _HEADER.unpack_from(data)
         vertices = np.frombuffer(data, np.float64, 3 * points, _HEADER.size)
         triangles = np.frombuffer(data, np.uint32, 3 * count, _HEADER.size + vertices.nbytes)
-        return cls(vertices.reshape(-1, 3), triangles.reshape(-1, 3), valid)
+        return cls(vertices.reshape(-1, 3), triangles.reshape(-1, 3))
 
     def to_bytes(self) -> bytes:
-        header = _HEADER.pack(len(self.vertices), len(self.triangles), self.valid)
+        header = _HEADER.pack(self.worth_fusing, len(self.vertices), len(self.triangles))
         data = header + self.vertices.tobytes() + self.triangles.tobytes()
         if len(data) > MAX_REPLY_BYTES:
             raise NotBuilt("too_large", f"the part's mesh is over {MAX_REPLY_BYTES >> 20} MiB")
@@ -68,9 +72,21 @@ class Mesh(NamedTuple):
         return self._replace(vertices=(self.vertices - other.centre) / other.size.max())
 
 
+def areas(corners: Points) -> Points:
+    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    lengths: Points = np.linalg.norm(normals, axis=1)
+    return lengths / 2
+
+
+def volumes(corners: Points) -> Points:
+    """Of the tetrahedra from the origin to each triangle. Over a closed surface, they add up to its own."""
+    products: Points = (np.cross(corners[:, 0], corners[:, 1]) * corners[:, 2]).sum(axis=1)
+    return products / 6
+
+
 def check_size(triangles: int, most: int) -> None:
     if triangles > most:
-        raise NotBuilt("too_large", f"the part's mesh has more than {most:,} triangles")
+        raise TooManyTriangles("too_large", f"the part's mesh has more than {most:,} triangles")
 
 
 def _use_one_thread() -> None:

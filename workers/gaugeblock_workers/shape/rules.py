@@ -10,7 +10,7 @@ from gaugeblock_workers.shape.facts import Comparison
 SCORER = "1"
 
 
-def judge(found: Comparison, threshold: float) -> Result:
+def judge(found: Comparison, threshold: float, *, valid: bool) -> Result:
     answer, reference = found.answer, found.reference
     overlap = Check(
         name="iou", passed=found.iou >= threshold, detail=f"{found.iou:g}, wanted {threshold:g} or more"
@@ -33,7 +33,7 @@ def judge(found: Comparison, threshold: float) -> Result:
         checks=[overlap, *counts],
         metrics={
             "built": 1.0,
-            "valid": float(found.valid),
+            "valid": float(valid),
             "iou": found.iou,
             "chamfer": found.chamfer,
             "volume_ratio": found.volume_ratio,

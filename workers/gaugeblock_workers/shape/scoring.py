@@ -1,5 +1,7 @@
 """From a shape job to its verdict."""
 
+import contextlib
+import functools
 from collections import Counter
 from collections.abc import Callable
 
@@ -17,6 +19,9 @@ from gaugeblock_workers.shape import rules
 from gaugeblock_workers.shape.facts import Comparison
 
 _KEPT_BYTES = 32 * MIB
+_REFERENCES = "gaugeblock_workers.shape.reference"
+_ANSWERS = "gaugeblock_workers.shape.answer"
+_COMPARISONS = "gaugeblock_workers.shape.compare"
 _COMPARISON = TypeAdapter(Comparison)
 
 
@@ -38,15 +43,9 @@ class ShapeScorer:
         if job.failure:
             return rules.not_built(NotBuilt(*job.failure))
         try:
-            brep = jail.build(job.program, job.limits, dialects={"variable": job.variable})
-            meshes = reference + jail.transform(brep, job.limits, "gaugeblock_workers.shape.answer")
-            options = {"split": len(reference), "align": job.align, "worst_chamfer": WORST_CHAMFER}
-            found = jail.inspect(
-                meshes, job.limits, "gaugeblock_workers.shape.compare", _COMPARISON, **options
-            )
+            return _compare(job, reference, jail)
         except NotBuilt as failure:
             return rules.not_built(failure)
-        return rules.judge(found, job.threshold)
 
 
 def _prepare(reference: Reference, job: ShapeJob, jail: Jail) -> bytes | str:
@@ -56,6 +55,26 @@ def _prepare(reference: Reference, job: ShapeJob, jail: Jail) -> bytes | str:
         else:
             dialects = {"variable": job.variable, "insist": False}
             data = jail.build(extract_code(reference.code).code, job.limits, dialects=dialects)
-        return jail.transform(data, job.limits, "gaugeblock_workers.shape.reference", form=reference.form)
+        return _mesh(functools.partial(jail.transform, data, job.limits, _REFERENCES, form=reference.form))
     except NotBuilt as failure:
         return failure.detail
+
+
+def _compare(job: ShapeJob, reference: bytes, jail: Jail) -> Result:
+    brep = jail.build(job.program, job.limits, dialects={"variable": job.variable})
+    inspect = functools.partial(jail.transform, brep, job.limits, _ANSWERS)
+    options = {"split": len(reference), "align": job.align, "worst_chamfer": WORST_CHAMFER}
+    found = jail.inspect(reference + _mesh(inspect), job.limits, _COMPARISONS, _COMPARISON, **options)
+    valid = False
+    with contextlib.suppress(NotBuilt):  # asked apart, since it must not cost the part its reward
+        valid = inspect(validity=True) == b"\1"
+    return rules.judge(found, job.threshold, valid=valid)
+
+
+def _mesh(inspect: Callable[..., bytes]) -> bytes:
+    """Fusing is asked apart, since the kernel may hang on it, and the first mesh has the right volume."""
+    mesh = inspect()
+    if mesh.startswith(b"\1"):
+        with contextlib.suppress(NotBuilt):
+            return inspect(fuse=True)
+    return mesh

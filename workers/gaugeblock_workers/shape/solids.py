@@ -12,7 +12,8 @@ _ENCLOSED = 0.99
 
 class NotClosed(NotBuilt):
     def __init__(self) -> None:
-        super().__init__("no_solid", "the part's surface does not close into a volume")
+        why = "it has a gap, or faces that point different ways"
+        super().__init__("no_solid", f"the part's surface does not close into a volume: {why}")
 
 
 def close(surface: Mesh) -> Manifold:
@@ -30,17 +31,20 @@ def close(surface: Mesh) -> Manifold:
 
 
 def material(shells: list[Manifold]) -> Manifold:
-    """A shell inside the others that faces the other way is a cavity. Any other shell holds material."""
-    largest, *others = sorted(shells, key=lambda shell: -abs(shell.volume())) or [Manifold()]
-    facing = np.sign(largest.volume())
-    solid = _right_side_out(largest)
-    for shell in others:
-        enclosed = _right_side_out(shell)
-        if shell.volume() * facing < 0 and (enclosed ^ solid).volume() >= _ENCLOSED * enclosed.volume():
-            solid -= enclosed
+    """A shell that faces inwards is a cavity in the smallest piece around it. Any other holds material."""
+    shells = sorted(shells, key=lambda shell: -abs(shell.volume()))
+    pieces: list[Manifold] = []
+    for shell in shells:
+        space = _right_side_out(shell)
+        # The largest shell says which way is out.
+        hosts = reversed(range(len(pieces))) if shell.volume() * shells[0].volume() < 0 else ()
+        for host in hosts:
+            if (space ^ pieces[host]).volume() >= _ENCLOSED * space.volume():
+                pieces[host] -= space
+                break
         else:
-            solid += enclosed
-    return solid
+            pieces.append(space)
+    return Manifold.batch_boolean(pieces, OpType.Add)
 
 
 def union(solids: list[Manifold]) -> Manifold:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from gaugeblock_workers.shape.meshes import Mesh
+from gaugeblock_workers.shape.meshes import Mesh, areas, volumes
 
 # Booleans can leave skins of no thickness where faces coincide. This is a share of the longest side.
 _THINNEST = 1e-9
@@ -24,12 +24,11 @@ def bodies_and_holes(mesh: Mesh) -> tuple[int, int]:
     labels = _labels(mesh)
     owners = labels[mesh.triangles[:, 0]]
     corners = mesh.in_box_of(mesh).corners
-    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-    volumes = np.bincount(owners, (normals * corners[:, 0]).sum(axis=1)) / 6
-    real = abs(volumes) > _THINNEST * np.bincount(owners, np.linalg.norm(normals, axis=1)) / 2
+    enclosed = np.bincount(owners, volumes(corners))
+    real = abs(enclosed) > _THINNEST * np.bincount(owners, areas(corners))
     # Euler's formula, for a closed surface with three edges to every two triangles.
     genus = 1 - (np.bincount(labels) - np.bincount(owners) // 2) // 2
-    return int((volumes[real] > 0).sum()), int(genus[real].sum())
+    return int((enclosed[real] > 0).sum()), int(genus[real].sum())
 
 
 def _labels(mesh: Mesh) -> Any:

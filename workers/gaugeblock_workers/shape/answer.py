@@ -4,7 +4,7 @@ from gaugeblock_workers.sandbox.inspector import read_brep
 from gaugeblock_workers.shape.parts import filled
 
 
-def transform(brep: bytes, *, fuse: bool = False, validity: bool = False) -> bytes:
+def transform(brep: bytes, *, polish: bool = False, validity: bool = False) -> bytes:
     """The mesh, or with `validity` one byte for the kernel's opinion of the part."""
     part = read_brep(brep)
-    return bytes([part.isValid()]) if validity else filled(part, fuse=fuse).to_bytes()
+    return bytes([part.isValid()]) if validity else filled(part, polish=polish).to_bytes()

@@ -25,13 +25,13 @@ class TooManyTriangles(NotBuilt):
 class Mesh(NamedTuple):
     vertices: Points
     triangles: NDArray[np.uint32]
-    worth_fusing: bool = False
-    """Whether the solids behind it may give a cleaner mesh if the kernel joins them first."""
+    rough: bool = False
+    """Whether fusing its solids, or meshing them more finely, would give a truer one."""
 
     @classmethod
-    def of(cls, solid: Manifold, *, worth_fusing: bool = False) -> Self:
+    def of(cls, solid: Manifold, *, rough: bool = False) -> Self:
         mesh = solid.to_mesh64()
-        return cls(np.array(mesh.vert_properties), np.array(mesh.tri_verts, np.uint32), worth_fusing)
+        return cls(np.array(mesh.vert_properties), np.array(mesh.tri_verts, np.uint32), rough)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
@@ -41,7 +41,7 @@ class Mesh(NamedTuple):
         return cls(vertices.reshape(-1, 3), triangles.reshape(-1, 3))
 
     def to_bytes(self) -> bytes:
-        header = _HEADER.pack(self.worth_fusing, len(self.vertices), len(self.triangles))
+        header = _HEADER.pack(self.rough, len(self.vertices), len(self.triangles))
         data = header + self.vertices.tobytes() + self.triangles.tobytes()
         if len(data) > MAX_REPLY_BYTES:
             raise NotBuilt("too_large", f"the part's mesh is over {MAX_REPLY_BYTES >> 20} MiB")

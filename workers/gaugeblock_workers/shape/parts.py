@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+from typing import NamedTuple
 
 import cadquery as cq
 import numpy as np
@@ -14,37 +15,46 @@ from gaugeblock_workers.shape.tessellation import Tessellator
 
 # Two meshes of one part differ by about half of their blur, which is a share of the volume here.
 _MOST_BLUR, _WANTED_BLUR = 0.012, 0.008
-_REFINED_TRIANGLES = 30_000
+_REFINED_TRIANGLES = 40_000
 _COARSE_SAG = 6
 
 
-def filled(part: cq.Shape, *, fuse: bool) -> Mesh:
-    """Loose faces, edges and points fill nothing. With `fuse`, the kernel joins the solids first."""
-    pieces = _pieces(part)
+class _Meshed(NamedTuple):
+    pieces: list[Manifold]
+    blurred: bool = False
+
+
+def filled(part: cq.Shape, *, polish: bool) -> Mesh:
+    """Loose faces, edges and points fill nothing. `polish` mends what makes a mesh rough, and may be slow."""
+    pieces, blurred = _meshed(part, refine=polish)
     whole = solids.union(pieces)
-    if fuse:
-        first, *others = part.copy().Solids()
-        volume, whole = whole.volume(), solids.union(_pieces(first.fuse(*others)))
-        if not math.isclose(whole.volume(), volume, rel_tol=_WANTED_BLUR):  # the kernel can fail silently
-            raise NotBuilt("no_solid", "fusing the part's solids changed its volume")
+    slivers = _may_have_slivers(pieces, whole)
+    if polish and slivers:
+        with contextlib.suppress(Exception):
+            first, *others = part.copy().Solids()
+            fused = solids.union(_meshed(first.fuse(*others), refine=True).pieces)
+            # The kernel can fail silently.
+            if math.isclose(fused.volume(), whole.volume(), rel_tol=_WANTED_BLUR):
+                whole = fused
     check_size(whole.num_tri(), MAX_BREP_TRIANGLES)
-    return Mesh.of(whole, worth_fusing=_may_have_slivers(pieces, whole))
+    return Mesh.of(whole, rough=slivers or blurred)
 
 
-def _pieces(part: cq.Shape) -> list[Manifold]:
+def _meshed(part: cq.Shape, *, refine: bool) -> _Meshed:
     try:
         pieces = (first := Tessellator(part)).solids()
     except TooManyTriangles:
-        return Tessellator(part, _COARSE_SAG).solids()
+        return _Meshed(Tessellator(part, _COARSE_SAG).solids())
     if not pieces:
         raise NotBuilt("no_solid", "the part holds no solid")
-    # A thin curved wall would otherwise miss its own copy, if their seams lay apart.
+    # A thin curved wall would miss its own copy, if their seams lay apart.
     volume = sum(piece.volume() for piece in pieces)
-    if first.blur > _MOST_BLUR * volume > 0:
-        sag = max(_WANTED_BLUR * volume / first.blur, first.triangles / _REFINED_TRIANGLES)
-        with contextlib.suppress(NotBuilt):
-            return Tessellator(part, sag).solids() if sag < 1 else pieces
-    return pieces
+    if not first.blur > _MOST_BLUR * volume > 0 or first.triangles >= _REFINED_TRIANGLES:
+        return _Meshed(pieces)
+    if not refine:
+        return _Meshed(pieces, blurred=True)
+    sag = max(_WANTED_BLUR * volume / first.blur, first.triangles / _REFINED_TRIANGLES)
+    return _Meshed(Tessellator(part, sag).solids())
 
 
 def _may_have_slivers(pieces: list[Manifold], whole: Manifold) -> bool:

@@ -19,14 +19,14 @@ from gaugeblock_workers.shape.tessellation import Tessellator
 _MOST_MISCOUNTED = 0.01
 
 
-def transform(data: bytes, *, form: str, fuse: bool = False) -> bytes:
+def transform(data: bytes, *, form: str, polish: bool = False) -> bytes:
     """For the form "code", `data` is the BREP that the code made."""
     if form == "stl":
         mesh = _enclosed_by(_read_stl(data))
     elif form == "code":
-        mesh = filled(read_brep(data), fuse=fuse)
+        mesh = filled(read_brep(data), polish=polish)
     elif (part := _read_step(data)).Solids():
-        mesh = filled(part, fuse=fuse)
+        mesh = filled(part, polish=polish)
     else:
         mesh = _enclosed_by(Tessellator(part).surface())
     # Above what an answer may have, the check would take longer than is allowed.
@@ -66,7 +66,7 @@ def _without_inner_walls(triangles: NDArray[np.intp]) -> NDArray[np.intp]:
     distinct, which = np.unique(np.sort(triangles), axis=0, return_inverse=True)
     facing = np.zeros(len(distinct), int)
     np.add.at(facing, which, np.sign(np.roll(triangles, -1, axis=1) - triangles).sum(axis=1))
-    return np.where(facing[:, None] > 0, distinct, distinct[:, ::-1]).repeat(abs(facing), axis=0)
+    return np.where(facing[:, None] > 0, distinct, distinct[:, ::-1]).repeat(np.abs(facing), axis=0)
 
 
 def _enclosed_by(surface: Mesh) -> Mesh:

@@ -72,9 +72,9 @@ def _compare(job: ShapeJob, reference: bytes, jail: Jail) -> Result:
 
 
 def _mesh(inspect: Callable[..., bytes]) -> bytes:
-    """Fusing is asked apart, since the kernel may hang on it, and the first mesh has the right volume."""
+    """Polishing is asked apart, since the kernel may hang on it, and a rough mesh is nearly right."""
     mesh = inspect()
     if mesh.startswith(b"\1"):
         with contextlib.suppress(NotBuilt):
-            return inspect(fuse=True)
+            return inspect(polish=True)
     return mesh

@@ -9,9 +9,11 @@ import numpy as np
 from manifold3d import Manifold
 from OCP.Bnd import Bnd_Box
 from OCP.BRep import BRep_Tool
+from OCP.BRepAdaptor import BRepAdaptor_Surface
 from OCP.BRepBndLib import BRepBndLib
 from OCP.BRepMesh import BRepMesh_IncrementalMesh
 from OCP.BRepTools import BRepTools
+from OCP.GeomAbs import GeomAbs_SurfaceType
 from OCP.IMeshTools import IMeshTools_MeshAlgoType, IMeshTools_Parameters
 from OCP.ShapeFix import ShapeFix_Shape
 from OCP.TopAbs import TopAbs_Orientation as Orientation
@@ -26,6 +28,7 @@ from gaugeblock_workers.shape.meshes import MAX_BREP_TRIANGLES, Mesh, Points, ar
 _ANGLE = 0.3
 _FAST = IMeshTools_MeshAlgoType.IMeshTools_MeshAlgoType_Delabella
 _CAREFUL = IMeshTools_MeshAlgoType.IMeshTools_MeshAlgoType_Watson
+_DOUBLY_CURVED = (GeomAbs_SurfaceType.GeomAbs_Sphere, GeomAbs_SurfaceType.GeomAbs_Torus)
 # The other two orientations mark faces that float in or beside a solid, and bound nothing.
 _BOUNDING = (Orientation.TopAbs_FORWARD, Orientation.TopAbs_REVERSED)
 
@@ -46,21 +49,20 @@ class Tessellator:
 
     def surface(self) -> Mesh:
         """Every face, whether or not it is in a solid."""
-        if any(_faces(self._part)):
-            _mesh(self._part, self._sag, _CAREFUL)
-        return self._read(self._part)
+        deflection = _mesh(self._part, self._sag, _CAREFUL) if any(_faces(self._part)) else 0
+        return self._read(self._part, deflection)
 
     def _solid(self, solid: TopoDS_Shape) -> Manifold:
         before = self.triangles, self.blur
         for version, sag, algorithm in _attempts(solid):
             self.triangles, self.blur = before
-            _mesh(version, sag * self._sag, algorithm)
-            shells = [self._read(shell) for shell in _each(version, Kind.TopAbs_SHELL) if any(_faces(shell))]
+            deflection = _mesh(version, sag * self._sag, algorithm)
+            shells = (shell for shell in _each(version, Kind.TopAbs_SHELL) if any(_faces(shell)))
             with contextlib.suppress(solids.NotClosed):
-                return solids.material([solids.close(shell) for shell in shells])
+                return solids.material([solids.close(self._read(shell, deflection)) for shell in shells])
         raise solids.NotClosed
 
-    def _read(self, shape: TopoDS_Shape) -> Mesh:
+    def _read(self, shape: TopoDS_Shape, deflection: float) -> Mesh:
         vertices, triangles, sags = [np.empty((0, 3))], [np.empty((0, 3), np.uint32)], [np.empty(0)]
         count = 0
         for face in _faces(shape):
@@ -75,7 +77,7 @@ class Tessellator:
             corners = corners.reshape(-1, 3) + count - 1
             vertices.append(points if place.IsIdentity() else _placed(points, place.Transformation()))
             triangles.append(corners[:, ::-1] if face.Orientation() == _BOUNDING[1] else corners)
-            sags.append(np.full(len(corners), patch.Deflection()))
+            sags.append(np.full(len(corners), min(_typical_sag(face, patch), deflection)))
             count += len(points)
         mesh = Mesh(np.concatenate(vertices), np.concatenate(triangles))
         self.blur += float(areas(mesh.corners) @ np.concatenate(sags))
@@ -87,19 +89,27 @@ def _attempts(solid: TopoDS_Shape) -> Iterator[tuple[TopoDS_Shape, float, Any]]:
     yield solid, 1, _FAST
     yield (original := cq.Shape.cast(solid)).copy().wrapped, 1, _CAREFUL
     if original.isValid():
-        for sag in (0.6, 0.35):
+        for sag in (0.8, 0.5, 0.3):
             yield original.copy().wrapped, sag, _CAREFUL
         (repair := ShapeFix_Shape(original.copy().wrapped)).Perform()
         yield repair.Shape(), 1, _CAREFUL
 
 
-def _mesh(shape: TopoDS_Shape, sag: float, algorithm: Any) -> None:
+def _mesh(shape: TopoDS_Shape, sag: float, algorithm: Any) -> float:
+    """Returns the deflection that it asked for."""
     BRepBndLib.AddOptimal_s(shape, box := Bnd_Box(), False, False)
     parameters = IMeshTools_Parameters()
     parameters.Deflection = sag * solids.DEFLECTION * box.SquareExtent() ** 0.5
     parameters.Angle = sag**0.5 * _ANGLE  # an arc's sag grows with the square of its angle
     parameters.MeshAlgo = algorithm
     BRepMesh_IncrementalMesh(shape, parameters)
+    return float(parameters.Deflection)
+
+
+def _typical_sag(face: Any, patch: Any) -> float:
+    """Only the greatest is known. On a cylinder every triangle has it, but on a sphere or torus few do."""
+    doubly_curved = BRepAdaptor_Surface(face, False).GetType() in _DOUBLY_CURVED
+    return float(patch.Deflection()) * (0.4 if doubly_curved else 1)
 
 
 def _placed(points: Points, placement: Any) -> Points:

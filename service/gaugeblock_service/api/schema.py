@@ -22,9 +22,9 @@ EXAMPLES: dict[str, dict[str, Any]] = {
         "completion": f"```python\n{reference_program(spec_by_id('plate-01'))}```",
         "spec": {"length": 80, "width": 60, "thickness": 6, "hole_diameter": 6.5, "edge_margin": 10},
     },
-    "Half of a reference shape": {
+    "Most of a reference shape": {
         "kind": "shape",
-        "completion": "result = cq.Workplane().box(10, 10, 5)",
+        "completion": "result = cq.Workplane().box(10, 10, 9)",
         "reference": {"code": "result = cq.Workplane().box(10, 10, 10)"},
     },
     "A round trip": {

@@ -8,6 +8,8 @@ from tests.support.processes import Server
 from tests.support.users import NOBODY, become_nobody
 
 TOKEN = "token-canary-5b1f0c7e"
+# Little enough memory to be filled well within the time.
+SETTINGS = "exec_timeout = 2\nmeasure_timeout = 2\nmem_mb = 512\nslots = 2\n"
 
 
 @pytest.fixture(scope="session", params=["root", "ordinary user"])
@@ -20,7 +22,7 @@ def jailer(request):
     uid = NOBODY if options else os.geteuid()
     with tempfile.TemporaryDirectory(prefix="test-canaries-") as name:
         canaries = Path(name)
-        (canaries / "service.toml").write_text("exec_timeout = 2\nmeasure_timeout = 2\nslots = 2\n")
+        (canaries / "service.toml").write_text(SETTINGS)
         (canaries / "canary").write_text("untouched")
         for path in (canaries, *canaries.iterdir()):
             os.chown(path, uid, -1)

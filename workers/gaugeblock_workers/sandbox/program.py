@@ -26,6 +26,8 @@ from gaugeblock_workers.sandbox.faults import Failure, NotBuilt
 _FILENAME = "<answer>"
 _RESERVE_BYTES = 8 << 20
 
+numpy.random.seed(0)  # once, in the builder: unlike `random`, it is not seeded anew by a fork
+
 
 class _Discard(io.RawIOBase):
     """Drops output without a system call, so that printing never counts against the scratch quota."""
@@ -44,7 +46,6 @@ def prepare() -> Callable[[Channel], None]:
     sys.stdout = sys.stderr = io.TextIOWrapper(io.BufferedWriter(_Discard()), "utf-8", "backslashreplace")
     sys.argv = ["answer.py"]
     random.seed(0)  # so that equal programs get equal verdicts
-    numpy.random.seed(0)
     return _answer
 
 

@@ -57,7 +57,7 @@ def load_kernel() -> dict[str, str]:
         "cadquery": version("cadquery"),
         "kernel": version("cadquery-ocp"),
         "manifold": version("manifold3d"),
-        # Growing a buffer of hundreds of megabytes takes more of the memory limit under mimalloc.
+        # Buffers of hundreds of megabytes take more time and memory under mimalloc.
         "allocator": "mimalloc" if allocator.in_use() else "system",
     }
 

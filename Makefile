@@ -14,7 +14,7 @@ serve: $(VENV)/.service  ## Set up and run the service. Flags go in ARGS.
 
 test: lint  ## Set up, lint and run every test. Arguments for pytest go in ARGS.
 	@$(MAKE) --no-print-directory --jobs=2 $(VENV)/.verifiers $(LEGACY)/.ready
-	$(BIN)/pytest --numprocesses 3 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses 3 --dist loadgroup $(ARGS)
 
 test-docker: $(VENV)/.dev  ## Test the containers, building the image if there is none.
 	docker image inspect gaugeblock >/dev/null 2>&1 || $(MAKE) image

@@ -1,6 +1,6 @@
 """A trainer's own IoU script: a fork for each answer, then trimesh, with the reference loaded each time.
 
-It meshes as finely as the service and reports the same numbers, but guards against no trick."""
+It has the service's usual mesh settings and reports the same numbers, but guards against no trick."""
 
 import io
 import tempfile

@@ -22,6 +22,19 @@ for name in [name for name in os.environ if name.startswith("GAUGEBLOCK_")]:
     del os.environ[name]
 
 
+# Each pytest process starts its own session fixtures, so the files that need the same ones stay together.
+_TOGETHER = {
+    "jailer": ("*/test_cheats.py", "*/test_escapes.py"),
+    "local": ("workers/shape/*", "workers/plate/*", "*/test_tuning.py", "*/test_clients.py"),
+}
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        groups = (name for name, patterns in _TOGETHER.items() if any(map(item.path.match, patterns)))
+        item.add_marker(pytest.mark.xdist_group(next(groups, item.nodeid.partition("::")[0])))
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield

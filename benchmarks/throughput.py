@@ -20,6 +20,7 @@ from tests.support.processes import Process, Server, deployment, eventually
 from tests.support.samples import ROOT
 
 SLOTS = 2
+DEFAULTS = {"GAUGEBLOCK_NICE": ""}  # the tests' workers have a setting of their own
 PLATE = spec_by_id("plate-01")
 
 
@@ -147,7 +148,7 @@ def compare_latency(rounds, baseline, client):
 
 
 def compare_plates(answers, rounds, baseline, server, client):
-    with deployment("rq", 1, cache=False) as small, Server(redis_url=server.redis.url) as door:
+    with deployment("rq", 1, DEFAULTS, cache=False) as small, Server(redis_url=server.redis.url) as door:
         one_slot, caching = Client(small.url), Client(door.wait_for().url)
         baseline.verdicts(workload.submissions(answers[:24]))
         for warming in (client, one_slot):
@@ -236,7 +237,7 @@ def main():
     this = psutil.Process()
     this.cpu_affinity(this.cpu_affinity()[:SLOTS])  # inherited, so both sides share the same two cores
 
-    with deployment("rq", SLOTS, cache=False) as server, Client(server.url) as client:
+    with deployment("rq", SLOTS, DEFAULTS, cache=False) as server, Client(server.url) as client:
         print(f"{len(answers)} answers, {rounds} rounds, CadQuery {server.info()['versions']['cadquery']}")
         with Baseline(SLOTS) as baseline:
             if arguments.only in (None, "plates"):

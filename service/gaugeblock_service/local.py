@@ -27,8 +27,6 @@ class LocalScorer(BlockingScorer):
     def __init__(self, slots: int | None = None, *, config: Path | None = None, **settings: Any) -> None:
         """Takes the service's settings. The slots start on first use, which takes a few seconds."""
         self._settings = Settings.load(config, slots=slots, **settings)
-        if "nice" not in self._settings.model_fields_set:
-            self._settings.nice = 0  # there is no front door to give way to
         self._lock = threading.Lock()
         self._engine: _Engine | None = None
 

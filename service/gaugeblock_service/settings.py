@@ -49,7 +49,7 @@ class Settings(BaseSettings):
         default_factory=usable_cores, ge=1, description="CAD answers scored at once. Default: usable cores."
     )
     sandbox: SandboxMode = Field("strict", description="With best-effort, run even if a jail layer fails.")
-    nice: int = Field(10, ge=0, le=19, description="How far CAD work gives way to other processes.")
+    nice: int = Field(0, ge=0, le=19, description="How far CAD work gives way to others; 10 in a worker.")
     exec_timeout: float = Field(10.0, ge=0.2, le=3600, description="Seconds of its own that a program gets.")
     measure_timeout: float = Field(10.0, ge=0.2, le=3600, description="Seconds to measure a part in.")
     mem_mb: int = Field(2048, ge=128, le=1 << 20, description="MiB that a program or inspector may take.")

@@ -24,8 +24,7 @@ HALF_THE_BUDGET = f"import time\n{RIGHT}\nwhile time.process_time() < {BUDGET / 
 
 @pytest.fixture(scope="module")
 def hasty():
-    settings = {"exec_timeout": BUDGET, "max_wait": 3, "body_timeout": 1, "cache_size": 40}
-    with deployment("rq", env={"GAUGEBLOCK_NICE": "0"}, **settings) as server:
+    with deployment("rq", exec_timeout=BUDGET, max_wait=3, body_timeout=1, cache_size=40) as server:
         yield server
 
 

@@ -152,7 +152,8 @@ class RedisServer(Process):
 
 class Worker(Process):
     def __init__(self, redis_url, slots=2, env=None):
-        env = {"GAUGEBLOCK_REDIS_URL": redis_url, **(env or {})}
+        # Not the default, under which the other tests' processes would starve it.
+        env = {"GAUGEBLOCK_REDIS_URL": redis_url, "GAUGEBLOCK_NICE": "1", **(env or {})}
         super().__init__([*GAUGEBLOCK, "worker", f"--slots={slots}"], env)
 
 

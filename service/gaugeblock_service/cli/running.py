@@ -17,6 +17,8 @@ from gaugeblock_workers.supervisor import Supervisor
 
 commands = typer.Typer()
 
+_WORKER_NICE = 10
+
 
 @commands.command()
 @with_settings(*(name for name in Settings.model_fields if name != "alive_file"))
@@ -37,13 +39,16 @@ def worker(settings: Settings) -> None:
     if not settings.redis_url:
         raise BadSettings("a worker needs --redis-url or GAUGEBLOCK_REDIS_URL")
     logs.configure(settings.log_level, settings.log_format)
+    # Unlike `serve`, a worker seldom shares its cores with a trainer, which would starve it.
+    nice = settings.nice if "nice" in settings.model_fields_set else _WORKER_NICE
     lanes: list[Lane] = ["cad" for _ in range(settings.slots)]
     orders = [
         WorkerOrders(
             lane=lane,
             redis_url=settings.redis_url.get_secret_value(),
             secrets=settings.secret_files,
-            **settings.model_dump(include={"sandbox", "nice", "alive_file", "log_level", "log_format"}),
+            nice=nice,
+            **settings.model_dump(include={"sandbox", "alive_file", "log_level", "log_format"}),
         )
         for lane in [*lanes, "roundtrip"]
     ]

@@ -121,11 +121,12 @@ for mebibytes in (1200, 1900):
     assert local.score_cad(code.replace("1900", "2100"), "plate-01").outcome == "out_of_memory"
 
 
-def test_cad_work_gives_way_to_the_rest_of_the_service(service):
-    owner = getattr(service, "worker", service)
-    niceness = {process.nice() for part in ("builder", "inspector") for process in owner.parts(part)}
-    assert niceness == {10}
-    assert {process.nice() for process in owner.parts("worker")} <= {os.nice(0)}
+def test_only_a_workers_cad_work_gives_way(rq):
+    def niceness(*parts):
+        return {process.nice() for part in parts for process in rq.worker.parts(part)}
+
+    assert niceness("builder", "inspector") == {max(1, os.nice(0))}
+    assert niceness("worker") == {os.nice(0)}
 
 
 def test_an_unchecked_version_is_loaded_as_it_comes():

@@ -35,6 +35,7 @@ FILES = {
     "binary that says solid.STL": binary_stl(TRIANGLES, b"solid part"),
     "inside out.stl": binary_stl(inside_out(TRIANGLES)),
     "text.stl": BOM + text_stl(TRIANGLES).replace(b"\n", b"\r\n").upper(),
+    "latin-1 name.stl": text_stl(TRIANGLES).replace(b"part", b"pi\xe8ce"),
     "touching.stl": binary_stl(
         [t for at in itertools.product((0, 5), repeat=3) for t in cube_triangles(5, at)]
     ),

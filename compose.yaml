@@ -60,7 +60,7 @@ services:
     ulimits:
       nofile: 1024
       core: 0
-    stop_grace_period: 60s
+    stop_grace_period: 120s
     healthcheck:
       test: [CMD-SHELL, "find /tmp/alive -newermt '-10 seconds' | grep -q ."]
       interval: 5s

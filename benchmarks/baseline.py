@@ -50,10 +50,10 @@ def build(code, names=("result",)):
 
 
 def _score(submission):
+    from gaugeblock_workers.kernel.inspector import read_brep
     from gaugeblock_workers.plate.measure import measure
     from gaugeblock_workers.plate.scoring import judge
     from gaugeblock_workers.sandbox.faults import NotBuilt
-    from gaugeblock_workers.sandbox.inspector import read_brep
 
     if not (brep := build(submission["completion"])):
         return 0.0, []

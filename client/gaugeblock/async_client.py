@@ -30,7 +30,9 @@ class _Pool:
 
     async def post(self, call: Call) -> httpx.Response:
         async with self._turns:
-            return await self._request("POST", call.path, content=call.body(), timeout=call.timeout)
+            return await self._request(
+                "POST", call.path, content=call.body(), headers=call.headers, timeout=call.timeout
+            )
 
     async def get(self, path: str) -> httpx.Response:
         return await self._request("GET", path)

@@ -11,7 +11,7 @@ from typing import Any
 import httpx
 
 from gaugeblock import wire
-from gaugeblock.errors import GaugeblockError, InvalidSubmission, Unauthorized
+from gaugeblock.errors import FieldError, GaugeblockError, InvalidSubmission, Unauthorized
 from gaugeblock.limits import MIB
 from gaugeblock.results import Result
 from gaugeblock.submissions import SubmissionLike
@@ -20,8 +20,10 @@ from gaugeblock.text import printable
 _BATCH_ITEMS, _BATCH_BYTES = 4096, 8 * MIB
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 2.0
 _CONNECT_TIMEOUT = 10.0
-# Above the service's default max_wait. A silent connection is dropped, and the retry joins the same job.
+# A silent connection is dropped, and the retry joins the same job.
 _READ_TIMEOUT = 120.0
+# The service is asked to answer within this share of that, whatever its own max_wait.
+_WAIT_SHARE = 5 / 6
 
 
 class Call(ABC):
@@ -40,7 +42,7 @@ class Call(ABC):
             try:
                 self._waiting.append((index, packer.pack(submission)))
             except InvalidSubmission as error:
-                self._refuse(index, str(error))
+                self._results[index] = Result.refused(submission, error)
         self._note_progress()
 
     @property
@@ -56,6 +58,10 @@ class Call(ABC):
         remaining = max(self.remaining, 0.001)
         return httpx.Timeout(min(remaining, _READ_TIMEOUT), connect=min(remaining, _CONNECT_TIMEOUT))
 
+    @property
+    def headers(self) -> dict[str, str]:
+        return {"prefer": f"wait={max(1, int(self._patience() * _WAIT_SHARE))}"}
+
     @abstractmethod
     def body(self) -> bytes:
         """The next request."""
@@ -66,7 +72,7 @@ class Call(ABC):
         if status in (408, 429) or status >= 500:
             return self._back_off(problem_text(response), _retry_after(response))
         if status in (400, 413, 422):
-            self._refused(problem_text(response))
+            self._refused(problem_text(response), _problem_errors(response))
             return 0.0
         document = read_json(response)
         try:
@@ -88,11 +94,12 @@ class Call(ABC):
     @abstractmethod
     def _answered(self, document: Any) -> float: ...
 
-    def _refused(self, detail: str) -> None:
-        self._refuse(self._waiting.popleft()[0], detail)
+    def _patience(self) -> float:
+        return _READ_TIMEOUT
 
-    def _refuse(self, index: int, detail: str) -> None:
-        self._results[index] = Result.unscored(self._submissions[index], "invalid", detail)
+    def _refused(self, detail: str, errors: list[FieldError]) -> None:
+        index, _ = self._waiting.popleft()
+        self._results[index] = Result.unscored(self._submissions[index], "invalid", detail, errors)
 
     def _note_progress(self) -> None:
         self._expires = time.monotonic() + self._deadline
@@ -125,25 +132,28 @@ class BatchCall(Call):
 
     def body(self) -> bytes:
         items: list[wire.Item] = []
-        size, shared = 0, set()
+        size, shared = 0, set[str]()
         for _, item in self._waiting:
-            size += len(item.fields)
-            if item.reference and item.reference.digest not in shared:
-                shared.add(item.reference.digest)
-                # The first is not counted, or a large one would be sent again for each of its answers.
-                size += len(item.reference.text) if items else 0
+            new = {digest: one for digest, one in item.references.items() if digest not in shared}
+            shared.update(new)
+            # The first item's are not counted, or a large one would be sent again for each of its answers.
+            size += len(item.fields) + (sum(len(one.text) for one in new.values()) if items else 0)
             if items and (len(items) == self._most_items or size > _BATCH_BYTES):
                 break
             items.append(item)
         self._sent = len(items)
         return wire.batch(items)
 
-    def _refused(self, detail: str) -> None:
+    def _patience(self) -> float:
+        """The results so far must come back before the deadline, or their progress would not put it off."""
+        return min(self.remaining, _READ_TIMEOUT)
+
+    def _refused(self, detail: str, errors: list[FieldError]) -> None:
         # The service's limits may be below ours. Halving also finds an item that spoils the whole body.
         if self._sent > 1:
             self._most_items = self._sent // 2
         else:
-            super()._refused(detail)
+            super()._refused(detail, errors)
             self._most_items = _BATCH_ITEMS
 
     def _answered(self, document: Any) -> float:
@@ -180,6 +190,14 @@ def problem_text(response: httpx.Response) -> str:
     except (ValueError, TypeError, KeyError):
         detail = response.reason_phrase
     return f"HTTP {response.status_code}: {printable(detail, 2000)}"
+
+
+def _problem_errors(response: httpx.Response) -> list[FieldError]:
+    try:
+        errors = json.loads(response.content)["errors"]
+        return [FieldError(printable(error["field"]), printable(error["message"])) for error in errors]
+    except (ValueError, TypeError, KeyError):
+        return [FieldError("", problem_text(response))]
 
 
 def _retry_after(response: httpx.Response) -> float:

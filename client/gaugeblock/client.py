@@ -71,7 +71,10 @@ class Client(Remote, BlockingScorer):
         http, turns = self._pool()
         while call.unfinished and turns.acquire(timeout=min(call.remaining, threading.TIMEOUT_MAX)):
             try:
-                pause = call.receive(http.post(call.path, content=call.body(), timeout=call.timeout))
+                response = http.post(
+                    call.path, content=call.body(), headers=call.headers, timeout=call.timeout
+                )
+                pause = call.receive(response)
             except httpx.RequestError as error:
                 pause = call.fail(error)
             finally:

@@ -1,5 +1,7 @@
 """Why there is no reward. Nothing a model writes raises one of these."""
 
+from typing import NamedTuple
+
 
 class GaugeblockError(Exception):
     """The root of every error that this project raises."""
@@ -7,6 +9,24 @@ class GaugeblockError(Exception):
 
 class InvalidSubmission(GaugeblockError):
     """The caller's request is wrong. The message names the field."""
+
+
+class FieldError(NamedTuple):
+    field: str
+    """A dotted path into the submission. Empty if the fault is in no one field."""
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.field}: {self.message}" if self.field else self.message
+
+
+class InvalidFields(InvalidSubmission):
+    def __init__(self, *errors: FieldError) -> None:
+        super().__init__(*errors)
+        self.errors = errors
+
+    def __str__(self) -> str:
+        return "; ".join(map(str, self.errors))
 
 
 class Unauthorized(GaugeblockError):

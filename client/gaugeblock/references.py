@@ -1,7 +1,6 @@
 """The shape that an answer is compared with."""
 
 import base64
-import functools
 import hashlib
 import os
 from collections.abc import Mapping
@@ -63,9 +62,17 @@ class Reference(BaseModel):
     def text(self) -> str:
         return str(getattr(self, self.form))
 
-    @functools.cached_property
+    @property
     def digest(self) -> str:
-        return hashlib.sha256(utf8(f"{self.form}:{self.text}")).hexdigest()
+        # Kept with what it was made from, since pydantic copies it along even when the fields change.
+        source = self.form, self.text
+        if vars(self).get("_digested", (None,))[0] != source:
+            vars(self)["_digested"] = source, hashlib.sha256(utf8(":".join(source))).hexdigest()
+        return str(vars(self)["_digested"][1])
+
+    def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
+        """Unlike pydantic's own, checks the update."""
+        return self.model_validate({**dict(self), **update}) if update else super().model_copy(deep=deep)
 
     def content(self) -> bytes:
         """As a file would hold it."""

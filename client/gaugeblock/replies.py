@@ -18,11 +18,17 @@ _OPENING_FENCE = r"(?:^[ \t]*+`{3,}+(?P<label>[^`\n]*+)|```(?P<tag>[A-Za-z][\w+#
 _UNCLOSED_BLOCK = re.compile(_OPENING_FENCE, re.MULTILINE)
 _BLOCK = re.compile(_OPENING_FENCE + r"(?P<body>.*?)```", re.MULTILINE | re.DOTALL)
 _CAD_SPEC_BLOCK = re.compile(r"```(?:python)?[ \t]*+\r?\n(.*?)```", re.DOTALL)
+_OPEN_REASONING = "the reply looks cut off: its reasoning never closes"
+_OPEN_FENCE = "the reply looks cut off: its code fence never closes"
 
 
 class Extracted(NamedTuple):
     code: str
     why_empty: str = "the reply holds no code"
+
+    @property
+    def cut_off(self) -> bool:
+        return self.why_empty in (_OPEN_REASONING, _OPEN_FENCE)
 
 
 def check_reply(reply: object) -> Reply:
@@ -60,12 +66,12 @@ def extract_code(text: str, extraction: Extraction = "auto") -> Extracted:
     answer = text.rpartition("</think>")[2].removeprefix("\ufeff").replace("\r\n", "\n")
     prose = _BLOCK.sub("", answer)
     if "<think>" in prose:
-        return Extracted("", "the reply looks cut off: its reasoning never closes")
+        return Extracted("", _OPEN_REASONING)
     blocks = list(_BLOCK.finditer(answer))
     if python := [block["body"] for block in blocks if _language(block) in _PYTHON_TAGS]:
         return _longest(python)
     if _UNCLOSED_BLOCK.search(prose):
-        return Extracted("", "the reply looks cut off: its code fence never closes")
+        return Extracted("", _OPEN_FENCE)
     if blocks:
         return Extracted("", "the reply has code blocks, but none is tagged as Python")
     return _longest([answer])

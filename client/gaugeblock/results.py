@@ -1,30 +1,34 @@
 """What the service says about a submission."""
 
 import contextlib
-from collections.abc import Mapping
-from typing import Any, Literal, Self
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, PlainSerializer, ValidationError, model_validator
 
-from gaugeblock.errors import InvalidSubmission, Unavailable
-from gaugeblock.submissions import Labels, kind_of
+from gaugeblock import migrations
+from gaugeblock.errors import FieldError, InvalidFields, InvalidSubmission, Unavailable
+from gaugeblock.fields import Labels
+from gaugeblock.kinds import registry
+from gaugeblock.kinds.shape.feedback import UNBUILT_SHAPE_METRICS, WORST_CHAMFER
 
-# No two shapes in a unit box can do worse, and no shape that was built is reported as worse.
-WORST_CHAMFER = 6.0
-UNBUILT_SHAPE_METRICS = {
-    "built": 0.0,
-    "valid": 0.0,
-    "iou": 0.0,
-    "chamfer": WORST_CHAMFER,
-    "volume_ratio": 0.0,
-    "topology_matches": 0.0,
-}
+# The two constants were released from here.
+__all__ = ["UNBUILT_SHAPE_METRICS", "WORST_CHAMFER", "Check", "Result", "Timing"]
+
+_Error = Annotated[FieldError, PlainSerializer(FieldError._asdict, dict[str, str])]
 
 
 class Check(BaseModel):
     name: str
     passed: bool
     detail: str
+    measured: str = Field(default="", description="What was found, in words.")
+    wanted: str = Field(default="", description="What would pass, in words.")
+
+    @classmethod
+    def of(cls, name: str, passed: bool, measured: str, wanted: str) -> Self:
+        detail = f"{measured}, wanted {wanted}"
+        return cls(name=name, passed=passed, detail=detail, measured=measured, wanted=wanted)
 
 
 class Timing(BaseModel):
@@ -40,8 +44,12 @@ class Result(BaseModel):
     status: Literal["scored", "invalid", "unavailable"]
     reward: float | None = Field(description="Null unless the status is `scored`.")
     outcome: str | None = None
+    cause: str | None = Field(
+        default=None, description="Behind some failures: `cut_off`, `python`, `cadquery` or `kernel`."
+    )
     scorer: str | None = None
     detail: str = ""
+    errors: list[_Error] = Field(default_factory=list, description="Why it is `invalid`, field by field.")
     checks: list[Check] = Field(default_factory=list)
     metrics: dict[str, float] = Field(default_factory=dict)
     measured: dict[str, Any] | None = None
@@ -52,15 +60,32 @@ class Result(BaseModel):
     timing: Timing = Field(default_factory=Timing)
     metadata: dict[str, Any] | None = None
 
+    @model_validator(mode="before")
     @classmethod
-    def unscored(cls, submission: object, status: Literal["invalid", "unavailable"], detail: str) -> Self:
+    def _from_any_release(cls, given: Any) -> Any:
+        return migrations.upgraded(given) if isinstance(given, dict) else given
+
+    @classmethod
+    def unscored(
+        cls,
+        submission: object,
+        status: Literal["invalid", "unavailable"],
+        detail: str,
+        errors: Sequence[FieldError] | None = None,
+    ) -> Self:
         """A result with no reward, echoing whichever of the submission's labels are sound."""
-        fields = dict(submission) if isinstance(submission, Mapping | BaseModel) else {}
-        labels = {}
+        given = dict(submission) if isinstance(submission, Mapping | BaseModel) else {}
+        fields: dict[str, Any] = {} if errors is None else {"errors": errors}
         for name in Labels.model_fields:
             with contextlib.suppress(ValidationError):
-                labels[name] = getattr(Labels.model_validate({name: fields.get(name)}), name)
-        return cls(kind=kind_of(fields), status=status, reward=None, detail=detail, **labels)
+                fields[name] = getattr(Labels.model_validate({name: given.get(name)}), name)
+        kind = registry.find(given.get("kind"))
+        return cls(kind=kind.name if kind else None, status=status, reward=None, detail=detail, **fields)
+
+    @classmethod
+    def refused(cls, submission: object, error: InvalidSubmission) -> Self:
+        errors = error.errors if isinstance(error, InvalidFields) else [FieldError("", str(error))]
+        return cls.unscored(submission, "invalid", str(error), errors)
 
     @property
     def failed_checks(self) -> list[str]:
@@ -69,7 +94,9 @@ class Result(BaseModel):
     @property
     def bad_reference(self) -> bool:
         """Whether it is invalid for its reference's sake, as any other answer to it would be."""
-        return self.status == "invalid" and self.detail.startswith(("reference:", "reference."))
+        kind = registry.find(self.kind)
+        at_fault = {error.field.partition(".")[0] for error in self.errors}
+        return self.status == "invalid" and kind is not None and at_fault == {kind.attachment}
 
     def raise_for_status(self) -> Self:
         if self.status == "invalid":

@@ -6,11 +6,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Generic, Literal, TypedDict, TypeVar, Unpack
 
+from gaugeblock.kinds.shape.submission import Alignment
+from gaugeblock.modes import RewardMode
 from gaugeblock.references import Reference, ReferenceLike
 from gaugeblock.replies import Extraction, Reply
 from gaugeblock.results import Result
-from gaugeblock.submissions import Alignment, CadScorer, RewardMode, SubmissionLike
-from gaugeblock.tasks.specs import PlateSpec
+from gaugeblock.submissions import SubmissionLike
+from gaugeblock.tasks.specs import CadScorer, PlateSpec
 
 ResultT = TypeVar("ResultT")
 _REFERENCES_AT_ONCE = 256
@@ -68,6 +70,10 @@ class BlockingScorer(Scorer[Result]):
     @abstractmethod
     def score_many(self, submissions: Iterable[SubmissionLike]) -> list[Result]:
         """Results in input order, each with its own status."""
+
+    def ready(self, wait: float = 0.0) -> bool:
+        """Whether it can score now, or comes to within `wait` seconds."""
+        return True
 
     def check_references(
         self, references: Iterable[ReferenceLike], *, variable: str | None = None

@@ -1,1 +1,3 @@
-__version__ = "0.2.0"
+"""The release. Queue names and fingerprints hold it."""
+
+__version__ = "0.3.0"

@@ -8,24 +8,30 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel
 
 from gaugeblock.errors import InvalidSubmission
+from gaugeblock.fields import BaseSubmission, read_reference
+from gaugeblock.kinds import registry
 from gaugeblock.limits import MAX_MODEL_TEXT_BYTES
 from gaugeblock.references import Reference
 from gaugeblock.replies import check_reply, is_oversize, reply_text
-from gaugeblock.submissions import Submission, read_reference
-
-_MODEL_TEXT_FIELDS = ("completion", "sender", "receiver", "code", "text")
 
 
 class Item(NamedTuple):
-    """A submission, and apart from it the reference that it names by its digest."""
+    """A submission, and apart from it the references that it names by their digests."""
 
     fields: bytes
     reference: Reference | None = None
+    more_references: tuple[Reference, ...] = ()
+
+    @property
+    def references(self) -> dict[str, Reference]:
+        return {one.digest: one for one in (self.reference, *self.more_references) if one}
 
     def alone(self) -> bytes:
-        if not self.reference:
+        if not (references := self.references):
             return self.fields
-        return _dumps({**json.loads(self.fields), "reference": self.reference})
+        fields = json.loads(self.fields)
+        kind = registry.named(fields["kind"])
+        return _dumps(kind.map_references(fields, lambda digest: references[str(digest)]))
 
 
 class Packer:
@@ -36,11 +42,17 @@ class Packer:
 
     def pack(self, submission: object) -> Item:
         """Raises InvalidSubmission."""
-        fields = _plain(submission) if isinstance(submission, Submission) else submission
-        if not isinstance(fields, Mapping) or fields.get("kind") != "shape" or "reference" not in fields:
+        fields = submission.given() if isinstance(submission, BaseSubmission) else submission
+        if not isinstance(fields, Mapping) or not (kind := registry.find(fields.get("kind"))):
             return Item(encode(fields))
-        reference = self._read(fields["reference"])
-        return Item(encode({**fields, "reference": reference.digest}), reference)
+        found: list[Reference] = []
+
+        def name(given: object) -> str:
+            found.append(self._read(given))
+            return found[-1].digest
+
+        encoded = encode(kind.map_references(fields, name))
+        return Item(encoded, next(iter(found), None), tuple(found[1:]))
 
     def _read(self, given: object) -> Reference:
         if isinstance(given, Mapping) and all(isinstance(text, str | None) for text in given.values()):
@@ -54,9 +66,13 @@ class Packer:
         return self._references[key]
 
 
+def references_of(items: Iterable[Item]) -> dict[str, Reference]:
+    return {digest: reference for item in items for digest, reference in item.references.items()}
+
+
 def batch(items: Iterable[Item]) -> bytes:
     items = list(items)
-    references = {item.reference.digest: item.reference for item in items if item.reference}
+    references = references_of(items)
     shared = b',"references":' + _dumps(references) if references else b""
     return b'{"items":[' + b",".join(item.fields for item in items) + b"]" + shared + b"}"
 
@@ -74,7 +90,7 @@ def encode(submission: object) -> bytes:
 
 def _clipped(fields: dict[str, Any]) -> dict[str, Any]:
     """Oversize model text earns its 0 whatever it says, so it is sent as the least that is oversize."""
-    for name in _MODEL_TEXT_FIELDS:
+    for name in kind.replies if (kind := registry.find(fields.get("kind"))) else ():
         if isinstance(reply := fields.get(name), str | list):
             text = reply_text(check_reply(reply), fields.get("extraction", "auto"))
             fields[name] = "x" * (MAX_MODEL_TEXT_BYTES + 1) if is_oversize(text) else text
@@ -86,9 +102,8 @@ def _dumps(value: object) -> bytes:
 
 
 def _plain(value: object) -> object:
-    if isinstance(value, Submission):
-        # An absent reply and a null one mean different things.
-        return {name: field for name, field in value if field is not None or name in value.model_fields_set}
+    if isinstance(value, BaseSubmission):
+        return value.given()
     if isinstance(value, Reference):
         return {value.form: value.text}
     if isinstance(value, BaseModel | Mapping):

@@ -2,10 +2,14 @@
 
 from typing import TYPE_CHECKING, Any
 
+import gaugeblock_moved
+
 if TYPE_CHECKING:
     from gaugeblock_service.local import LocalScorer
 
 __all__ = ["LocalScorer"]
+
+gaugeblock_moved.install()
 
 INSTALL_HINT = """\
 this needs Gaugeblock's service extra, and only the client is installed.

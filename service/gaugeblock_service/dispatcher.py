@@ -3,21 +3,28 @@
 import asyncio
 import contextlib
 import dataclasses
+import logging
+import math
 import time
+import weakref
 from collections import Counter, defaultdict, deque
-from collections.abc import AsyncGenerator, Collection, Mapping, Sequence
+from collections.abc import AsyncGenerator, Callable, Collection, Mapping, Sequence
 
 from cachetools import TTLCache
+from pydantic import ValidationError
 
 from gaugeblock import Result, Unavailable
 from gaugeblock.limits import MIB
-from gaugeblock_service.intake import Asker, Intake, Order
+from gaugeblock_service.intake import Intake, Item, PendingItem, held_bytes
 from gaugeblock_service.metrics import Metrics
-from gaugeblock_service.queues.base import Delivery, Health, Queue, Ticket
+from gaugeblock_service.queues.base import Health, JobResult, Queue, QueuedJob
 from gaugeblock_service.settings import Settings
 from gaugeblock_workers.jobs import LANES, Lane
+from gaugeblock_workers.slot import SCORING_FAILED
 
-_MOST_QUEUED_BYTES = 512 * MIB
+log = logging.getLogger(__name__)
+
+_MOST_HELD_BYTES = 512 * MIB
 _HEALTH_CHECK_SECONDS = 0.5
 
 
@@ -26,25 +33,28 @@ class QueueFull(Unavailable):
 
 
 @dataclasses.dataclass(eq=False)
-class Admission:
+class Batch:
     """One request's submissions, from when they are accepted until each has a result."""
 
     size: int
     caller: str
     since: float = dataclasses.field(default_factory=time.monotonic)
     ready: deque[tuple[int, Result]] = dataclasses.field(default_factory=deque)
-    waiting: dict[Lane, dict[str, list[Asker]]] = dataclasses.field(default_factory=lambda: defaultdict(dict))
+    waiting: dict[Lane, dict[str, list[Item]]] = dataclasses.field(default_factory=lambda: defaultdict(dict))
     news: asyncio.Event = dataclasses.field(default_factory=asyncio.Event)
+    max_wait: float = math.inf
+    release: Callable[[], object] = lambda: None
+    """Stops counting its memory."""
 
 
 @dataclasses.dataclass(slots=True)
-class _Flight:
+class _SharedJob:
     """A job in the queue. It goes on when its requests give up, so that a retry can collect it."""
 
     lane: Lane
     size: int
     since: float
-    admissions: set[Admission]
+    batches: set[Batch]
 
 
 class Dispatcher:
@@ -54,161 +64,187 @@ class Dispatcher:
         self.queue = queue
         self.settings = settings
         self.metrics = Metrics(self.health)
-        self._flights: dict[str, _Flight] = {}
-        self._jobs, self._bytes = Counter[Lane](), Counter[Lane]()
+        self._jobs: dict[str, _SharedJob] = {}
+        self._depth, self._bytes = Counter[Lane](), Counter[Lane]()
         # With reuse off, these hold only verdicts that nobody has collected yet. One for each lane, or a
-        # flood of cheap round trips would push out the dear CAD verdicts.
+        # flood of cheap texts would push out the dear verdicts of programs.
         self._verdicts: dict[Lane, TTLCache[str, str]] = {
             lane: TTLCache(settings.cache_size, settings.cache_ttl) for lane in LANES
         }
         self._loop: asyncio.AbstractEventLoop
-        queue.deliver = self._deliver
+        queue.on_results = self._on_results
 
     def health(self) -> Health:
         health = self.queue.health()
-        depth = {lane: max(self._jobs[lane], health.depth.get(lane, 0)) for lane in LANES}
+        depth = {lane: max(self._depth[lane], health.depth.get(lane, 0)) for lane in LANES}
         return dataclasses.replace(health, depth=depth)
 
     async def admit(
-        self, submissions: Sequence[object], caller: str = "", references: Mapping[str, object] | None = None
-    ) -> Admission:
-        """Raises QueueFull, having queued nothing."""
+        self,
+        submissions: Sequence[object],
+        caller: str = "",
+        references: Mapping[str, object] | None = None,
+        max_wait: float = math.inf,
+    ) -> Batch:
+        """Raises QueueFull, having queued nothing. `max_wait` can only shorten the setting of that name."""
         self._loop = asyncio.get_running_loop()
-        intake = Intake(self.settings.limits, self.queue.health(), references)
-        entries = await asyncio.to_thread(lambda: [intake.read(*entry) for entry in enumerate(submissions)])
+        entries, held = await asyncio.to_thread(self._read, submissions, references)
 
-        orders = [entry for entry in entries if isinstance(entry, Order)]
+        pending = [entry for entry in entries if isinstance(entry, PendingItem)]
         known = {
-            order.ticket.key: verdict
-            for order in orders
-            if (verdict := self._verdicts[order.lane].get(order.ticket.key))
+            each.job.key: verdict
+            for each in pending
+            if (verdict := self._verdicts[each.lane].get(each.job.key))
         }
-        new: dict[Lane, dict[str, Ticket]] = defaultdict(dict)
-        for order in orders:
-            if order.ticket.key not in known and order.ticket.key not in self._flights:
-                new[order.lane][order.ticket.key] = order.ticket
-        sizes = {lane: _sizes(tickets.values()) for lane, tickets in new.items()}
+        new: dict[Lane, dict[str, QueuedJob]] = {
+            each.lane: {} for each in pending if each.job.key not in known
+        }
+        for each in pending:
+            if each.job.key not in known and each.job.key not in self._jobs:
+                new[each.lane][each.job.key] = each.job
+        sizes = {lane: _sizes(jobs.values()) for lane, jobs in new.items()}
         for lane in new:
-            self._check_room(lane, sizes[lane].values())
+            self._check_room(lane, len(new[lane]), held + sum(sizes[lane].values()))
 
-        admission = Admission(len(entries), caller)
+        batch = Batch(len(entries), caller, max_wait=min(max_wait, self.settings.max_wait))
+        self._bytes.update(charge := dict.fromkeys(new, held))
+        # Also when it is dropped, since a caller may leave before its results are ever asked for.
+        batch.release = weakref.finalize(batch, self._bytes.subtract, charge)
         for index, entry in enumerate(entries):
             if isinstance(entry, Result):
-                admission.ready.append((index, entry))
-            elif verdict := known.get(entry.ticket.key):
-                admission.ready.append((index, self._reuse(entry, verdict)))
+                batch.ready.append((index, entry))
+            elif verdict := known.get(entry.job.key):
+                batch.ready.append((index, self._reuse(entry, verdict)))
             else:
-                self._board(admission, entry, sizes)
-        for lane, tickets in new.items():
-            self.queue.submit(lane, list(tickets.values()))
-        return admission
+                self._await(batch, entry, sizes[entry.lane])
+        for lane, jobs in new.items():
+            if jobs:
+                self.queue.submit(lane, list(jobs.values()))
+        return batch
 
-    async def stream(
-        self, admission: Admission, *, patient: bool
-    ) -> AsyncGenerator[list[tuple[int, Result]]]:
+    async def stream(self, batch: Batch, *, patient: bool) -> AsyncGenerator[list[tuple[int, Result]]]:
         """Indexed results as they come. If `patient`, max_wait runs only while the queue stalls."""
         try:
-            while admission.ready or any(admission.waiting.values()):
-                if admission.ready:
-                    results = [admission.ready.popleft() for _ in range(min(len(admission.ready), 256))]
+            while batch.ready or any(batch.waiting.values()):
+                if batch.ready:
+                    results = [batch.ready.popleft() for _ in range(min(len(batch.ready), 256))]
                     for _, result in results:
-                        self.metrics.count(result, admission.caller)
+                        self.metrics.count(result, batch.caller)
                     yield results
-                elif (patience := self._give_up_where_due(admission, patient)) > 0:
-                    admission.news.clear()
+                elif (patience := self._give_up_where_due(batch, patient)) > 0:
+                    batch.news.clear()
                     with contextlib.suppress(TimeoutError):
                         async with asyncio.timeout(patience):
-                            await admission.news.wait()
+                            await batch.news.wait()
         finally:
             for lane in LANES:
-                self._give_up(admission, lane, "the caller left")
+                self._give_up(batch, lane, "the caller left")
+            batch.release()
 
-    async def collect(self, admission: Admission, *, patient: bool = False) -> list[Result]:
+    async def collect(self, batch: Batch, *, patient: bool = False) -> list[Result]:
         """Results in input order."""
         results: dict[int, Result] = {}
-        async with contextlib.aclosing(self.stream(admission, patient=patient)) as stream:
+        async with contextlib.aclosing(self.stream(batch, patient=patient)) as stream:
             async for some in stream:
                 results.update(some)
-        return [results[index] for index in range(admission.size)]
+        return [results[index] for index in range(batch.size)]
 
-    def _check_room(self, lane: Lane, sizes: Collection[int]) -> None:
-        """An empty queue takes any batch, or one larger than the limit could never be scored."""
-        depth = self.health().depth[lane]
-        size = self._bytes[lane] + sum(sizes)
-        if depth and (depth + len(sizes) > self.settings.max_queued or size > _MOST_QUEUED_BYTES):
-            raise QueueFull(f"the {lane} queue is full, with {depth} jobs in it")
+    def _read(
+        self, submissions: Sequence[object], references: Mapping[str, object] | None
+    ) -> tuple[list[PendingItem | Result], int]:
+        intake = Intake(self.settings.limits, self.queue.health(), references)
+        entries = [intake.read(index, raw) for index, raw in enumerate(submissions)]
+        return entries, sum(map(held_bytes, entries))
 
-    def _reuse(self, order: Order, verdict: str) -> Result:
+    def _check_room(self, lane: Lane, jobs: int, size: int) -> None:
+        """An empty queue takes any batch, or one larger than the limits could never be scored."""
+        if not (depth := self.health().depth[lane]):
+            return
+        if jobs and depth + jobs > self.settings.max_queued:
+            raise QueueFull(f"the {lane} queue is full, with {depth} jobs in it (max_queued sets the limit)")
+        # A retry that only joins is let in while nobody else waits, so that it can collect its own work.
+        if self._bytes[lane] + size > _MOST_HELD_BYTES and (
+            jobs or any(job.batches for job in self._jobs.values() if job.lane == lane)
+        ):
+            raise QueueFull(f"the {lane} queue is full: its work holds {self._bytes[lane] // MIB} MiB")
+
+    def _reuse(self, pending: PendingItem, verdict: str) -> Result:
         result = Result.model_validate_json(verdict)
         if self.settings.cache:
             result.timing.run_ms = 0.0
         else:
-            self._verdicts[order.lane].pop(order.ticket.key, None)
-        return order.asker.scored(result, cached=self.settings.cache)
+            self._verdicts[pending.lane].pop(pending.job.key, None)
+        return pending.item.scored(result, cached=self.settings.cache)
 
-    def _board(self, admission: Admission, order: Order, sizes: dict[Lane, dict[str, int]]) -> None:
-        key = order.ticket.key
-        if key in self._flights:
+    def _await(self, batch: Batch, pending: PendingItem, sizes: Mapping[str, int]) -> None:
+        key, lane = pending.job.key, pending.lane
+        if key in self._jobs:
             self.metrics.joins.inc()
         else:
-            self._flights[key] = _Flight(order.lane, sizes[order.lane][key], admission.since, set())
-            self._jobs[order.lane] += 1
-            self._bytes[order.lane] += sizes[order.lane][key]
-        self._flights[key].admissions.add(admission)
-        admission.waiting[order.lane].setdefault(key, []).append(order.asker)
+            self._jobs[key] = _SharedJob(lane, sizes[key], batch.since, set())
+            self._depth[lane] += 1
+            self._bytes[lane] += sizes[key]
+        self._jobs[key].batches.add(batch)
+        batch.waiting[lane].setdefault(key, []).append(pending.item)
 
-    def _give_up_where_due(self, admission: Admission, patient: bool) -> float:
+    def _give_up_where_due(self, batch: Batch, patient: bool) -> float:
         """Returns the seconds until it should be asked again."""
         patience, health = _HEALTH_CHECK_SECONDS, self.queue.health()
-        for lane in [lane for lane, waiting in admission.waiting.items() if waiting]:
-            since = max(admission.since, self.queue.advanced_at[lane] if patient else 0)
-            left = since + self.settings.max_wait - time.monotonic()
-            late = f"not scored within {self.settings.max_wait:g} s; the job goes on, and a retry collects it"
+        setting = " (max_wait)" * (batch.max_wait == self.settings.max_wait)
+        late = f"not scored within {batch.max_wait:g} s{setting}; the job goes on, and a retry collects it"
+        for lane in [lane for lane, waiting in batch.waiting.items() if waiting]:
+            since = max(batch.since, self.queue.advanced_at[lane] if patient else 0)
+            left = since + batch.max_wait - time.monotonic()
             if trouble := health.trouble(lane) or (left <= 0 and late):
-                self._give_up(admission, lane, trouble)
+                self._give_up(batch, lane, trouble)
                 left = 0
             patience = min(patience, left)
         return patience
 
-    def _give_up(self, admission: Admission, lane: Lane, why: str) -> None:
-        for key, askers in admission.waiting.pop(lane, {}).items():
-            self._flights[key].admissions.discard(admission)
-            admission.ready.extend((asker.index, asker.unavailable(why)) for asker in askers)
+    def _give_up(self, batch: Batch, lane: Lane, why: str) -> None:
+        for key, items in batch.waiting.pop(lane, {}).items():
+            self._jobs[key].batches.discard(batch)
+            batch.ready.extend((item.index, item.unavailable(why)) for item in items)
 
-    def _deliver(self, deliveries: list[Delivery]) -> None:
-        if deliveries:
+    def _on_results(self, results: list[JobResult]) -> None:
+        if results:
             with contextlib.suppress(RuntimeError):  # the loop has closed, so nobody is waiting
-                self._loop.call_soon_threadsafe(self._land, deliveries)
+                self._loop.call_soon_threadsafe(self._finish, results)
 
-    def _land(self, deliveries: list[Delivery]) -> None:
-        for key, verdict, trouble, reused in deliveries:
-            flight = self._flights.pop(key)
-            self._jobs[flight.lane] -= 1
-            self._bytes[flight.lane] -= flight.size
-            result = Result.model_validate_json(verdict) if verdict else None
-            if result and reused:
+    def _finish(self, results: list[JobResult]) -> None:
+        for finished in results:
+            job, result = self._jobs.pop(finished.key), _parsed(finished)
+            self._depth[job.lane] -= 1
+            self._bytes[job.lane] -= job.size
+            if result and finished.reused:
                 result.timing.run_ms = 0.0
             elif result:
-                elapsed_ms = (time.monotonic() - flight.since) * 1000
+                elapsed_ms = (time.monotonic() - job.since) * 1000
                 result.timing.queued_ms = round(max(0.0, elapsed_ms - result.timing.run_ms), 3)
                 self.metrics.time(result)
-            if verdict and (self.settings.cache or not flight.admissions):
-                self._verdicts[flight.lane][key] = verdict
-            for admission in flight.admissions:
-                admission.ready.extend(
-                    (
-                        asker.index,
-                        asker.scored(result, cached=reused) if result else asker.unavailable(trouble),
-                    )
-                    for asker in admission.waiting[flight.lane].pop(key)
-                )
-                admission.news.set()
+            worth_keeping = result and result.status != "unavailable"
+            if finished.verdict and worth_keeping and (self.settings.cache or not job.batches):
+                self._verdicts[job.lane][finished.key] = finished.verdict
+            trouble = finished.trouble or SCORING_FAILED
+            for batch in job.batches:
+                for item in batch.waiting[job.lane].pop(finished.key):
+                    own = item.scored(result, cached=finished.reused) if result else item.unavailable(trouble)
+                    batch.ready.append((item.index, own))
+                batch.news.set()
 
 
-def _sizes(tickets: Collection[Ticket]) -> dict[str, int]:
+def _parsed(finished: JobResult) -> Result | None:
+    try:
+        return Result.model_validate_json(finished.verdict) if finished.verdict else None
+    except ValidationError:
+        log.error("a verdict cannot be read", extra={"job": finished.key})
+        return None
+
+
+def _sizes(jobs: Collection[QueuedJob]) -> dict[str, int]:
     """The bytes that each job holds on to. A reference counts for the last of the jobs that share it."""
-    sizes = {ticket.key: len(ticket.job) for ticket in tickets}
-    last = {id(ticket.reference): (ticket.key, ticket.reference) for ticket in tickets if ticket.reference}
+    sizes = {job.key: len(job.job) for job in jobs}
+    last = {id(reference): (job.key, reference) for job in jobs for reference in job.references}
     for key, reference in last.values():
         sizes[key] += len(reference.text)
     return sizes

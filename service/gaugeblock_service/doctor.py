@@ -12,14 +12,14 @@ from gaugeblock_service.settings import Settings
 from gaugeblock_workers import broker
 from gaugeblock_workers.sandbox import scratch
 from gaugeblock_workers.sandbox.selftest import Finding
-from gaugeblock_workers.slot import CadSlot, SelfTestFailed
+from gaugeblock_workers.slot import ProgramSlot, SelfTestFailed, TextSlot
 
 _OLDEST_REDIS = (6, 2)
 
 
 def examine(settings: Settings) -> Iterator[Finding]:
-    with contextlib.closing(CadSlot("strict", settings.secret_files)) as slot:
-        with contextlib.suppress(SelfTestFailed):
+    for slot in (ProgramSlot("strict", settings.secret_files), TextSlot()):
+        with contextlib.closing(slot), contextlib.suppress(SelfTestFailed):
             slot.mend()
         yield from slot.findings
     yield _scratch_space(settings.slots)

@@ -4,6 +4,7 @@ from typing import Any
 
 from gaugeblock import __version__, limits
 from gaugeblock_service.dispatcher import Dispatcher
+from gaugeblock_service.metrics import RELEASED_LANE_NAMES
 from gaugeblock_workers.jobs import LANES
 from gaugeblock_workers.kinds import SCORERS
 from gaugeblock_workers.sandbox.channel import MAX_REPLY_BYTES
@@ -17,7 +18,7 @@ _SHOWN_SETTINGS = {
 
 def describe(dispatcher: Dispatcher) -> dict[str, Any]:
     health = dispatcher.health()
-    slots = health.slots_for("cad")
+    slots = health.slots_for("program")
 
     def version(name: str) -> str | None:
         return ", ".join(sorted({slot.versions[name] for slot in slots})) or None
@@ -30,9 +31,12 @@ def describe(dispatcher: Dispatcher) -> dict[str, Any]:
         },
         "ready": not health.trouble(*LANES),
         "queue": dispatcher.queue.name,
-        "queued": health.depth,
+        "queues": {
+            lane: {"jobs": health.depth[lane], "slots": len(health.slots_for(lane))} for lane in LANES
+        },
+        "queued": {name: health.depth[lane] for lane, name in RELEASED_LANE_NAMES.items()},
         "slots": len(slots),
-        "roundtrip_slots": len(health.slots_for("roundtrip")),
+        "roundtrip_slots": len(health.slots_for("text")),
         "sandbox": {
             name: all(slot.layers[name] for slot in slots) for one in slots[:1] for name in one.layers
         },

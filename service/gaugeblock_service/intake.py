@@ -1,22 +1,29 @@
 """Turning what callers sent into keyed jobs. Pure and slow enough to be run off the event loop."""
 
 import hashlib
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from gaugeblock import InvalidSubmission, Reference, Result, ShapeSubmission, __version__
-from gaugeblock.submissions import parse_reference, parse_submission
+from gaugeblock import InvalidSubmission, Reference, Result, __version__
+from gaugeblock.errors import FieldError, InvalidFields
+from gaugeblock.fields import BaseSubmission, parse_reference
+from gaugeblock.kinds import registry
+from gaugeblock.limits import KIB
+from gaugeblock.submissions import parse_submission
 from gaugeblock.text import printable
-from gaugeblock_service.queues.base import Health, Ticket
+from gaugeblock_service.queues.base import Health, QueuedJob
 from gaugeblock_workers.jobs import Lane, dump_job
-from gaugeblock_workers.kinds import job_for
+from gaugeblock_workers.kinds import JUDGES, job_for
 from gaugeblock_workers.sandbox.jail import Limits
 from gaugeblock_workers.slot import fingerprint
 
+_RESULT_BYTES, _JSON_VALUE_BYTES = 4 * KIB, 100
+
 
 @dataclass(frozen=True, slots=True)
-class Asker:
+class Item:
     """What makes a shared verdict one caller's result. It holds no model text, since it may wait long."""
 
     index: int
@@ -38,10 +45,17 @@ class Asker:
 
 
 @dataclass(frozen=True, slots=True)
-class Order:
-    asker: Asker
+class PendingItem:
+    item: Item
     lane: Lane
-    ticket: Ticket
+    job: QueuedJob
+
+
+def held_bytes(entry: PendingItem | Result) -> int:
+    """Roughly the memory that it holds until its request is answered, whether or not its job is shared."""
+    labelled = entry.item if isinstance(entry, PendingItem) else entry
+    text = json.dumps([labelled.id, labelled.metadata]) if labelled.id or labelled.metadata else ""
+    return _RESULT_BYTES + len(text) + _JSON_VALUE_BYTES * sum(map(text.count, ",[{"))
 
 
 class Intake:
@@ -49,46 +63,55 @@ class Intake:
         self, limits: Limits, health: Health, references: Mapping[str, object] | None = None
     ) -> None:
         self._named = references or {}
-        self._looked_up: dict[str, Reference | str] = {}
+        self._looked_up: dict[str, Reference | tuple[FieldError, ...]] = {}
         self._limits = limits
         self._health = health
         self._kernel = {name: version for slot in health.slots for name, version in slot.versions.items()}
         kernels = {tuple(slot.versions.items()) for slot in health.slots if slot.versions}
-        self._salts: dict[Lane, str] = {"cad": f"{__version__}{sorted(kernels)}", "roundtrip": __version__}
+        self._salts: dict[Lane, str] = {"program": f"{__version__}{sorted(kernels)}", "text": __version__}
 
-    def read(self, index: int, raw: object) -> Order | Result:
-        """An order for the queue, or the result itself where no work is needed or possible."""
+    def read(self, index: int, raw: object) -> PendingItem | Result:
+        """A job for the queue, or the result itself where no work is needed or possible."""
         try:
-            submission = parse_submission(raw)
-            if isinstance(submission, ShapeSubmission) and isinstance(submission.reference, str):
-                submission = submission.model_copy(update={"reference": self._look_up(submission.reference)})
+            submission, references = self._with_references(parse_submission(raw))
         except InvalidSubmission as error:
-            return Result.unscored(raw, "invalid", str(error))
+            return Result.refused(raw, error)
         binary = getattr(submission, "reward", None) == "binary"
-        asker = Asker(index, submission.kind, submission.id, submission.metadata, binary)
-        job = job_for(submission, self._limits)
-        if trouble := self._health.trouble("cad" if isinstance(job, Result) else job.lane):
-            return asker.unavailable(trouble)
-        if isinstance(job, Result):
+        item = Item(index, submission.kind, submission.id, submission.metadata, binary)
+        if trouble := self._health.trouble(JUDGES[submission.kind].job.lane):
+            return item.unavailable(trouble)
+        if isinstance(job := job_for(submission, self._limits), Result):
             job.fingerprint = fingerprint(self._kernel, self._limits)
-            return asker.scored(job)
+            return item.scored(job)
         payload = dump_job(job)
         key = hashlib.sha256((self._salts[job.lane] + payload).encode()).hexdigest()
-        return Order(asker, job.lane, Ticket(key, payload, getattr(submission, "reference", None)))
+        return PendingItem(item, job.lane, QueuedJob(key, payload, references))
+
+    def _with_references(self, submission: BaseSubmission) -> tuple[BaseSubmission, tuple[Reference, ...]]:
+        """With each name replaced by its reference, and the list of them all."""
+        kind, found = registry.named(submission.kind), list[Reference]()
+        if not kind.attachment:
+            return submission, ()
+
+        def look_up(given: object) -> Reference:
+            found.append(given if isinstance(given, Reference) else self._look_up(str(given)))
+            return found[-1]
+
+        return parse_submission(kind.map_references(submission.given(), look_up)), tuple(found)
 
     def _look_up(self, name: str) -> Reference:
         """Each is checked and kept once, however many items name it."""
         if name not in self._looked_up:
             self._looked_up[name] = self._reference_or_why_not(name)
-        if isinstance(found := self._looked_up[name], str):
-            raise InvalidSubmission(found)
+        if not isinstance(found := self._looked_up[name], Reference):
+            raise InvalidFields(*found)
         return found
 
-    def _reference_or_why_not(self, name: str) -> Reference | str:
+    def _reference_or_why_not(self, name: str) -> Reference | tuple[FieldError, ...]:
         try:
             if isinstance(reference := parse_reference(self._named.get(name, name)), Reference):
                 return reference
-        except InvalidSubmission as error:
-            return str(error)
+        except InvalidFields as invalid:
+            return invalid.errors
         wanted = "an object with one of step, code and stl, or name one in a batch's references"
-        return f"reference: {printable(name, 40)!r} should be {wanted}"
+        return (FieldError("reference", f"{printable(name, 40)!r} should be {wanted}"),)

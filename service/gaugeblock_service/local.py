@@ -8,6 +8,7 @@ import itertools
 import json
 import os
 import threading
+import weakref
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Self
@@ -72,6 +73,7 @@ class LocalScorer(BlockingScorer):
             # Threads do not survive a fork, so a child process starts slots of its own.
             if not self._engine or self._engine.pid != os.getpid():
                 self._engine = _Engine(self._settings)
+                weakref.finalize(self, self._engine.stop)
             return self._engine
 
 
@@ -95,9 +97,9 @@ class _Engine:
             try:
                 sendable.append(packer.pack(submission))
             except InvalidSubmission as error:
-                refused[index] = Result.unscored(submission, "invalid", str(error))
+                refused[index] = Result.refused(submission, error)
         items = [json.loads(item.fields) for item in sendable]
-        references = {item.reference.digest: item.reference for item in sendable if item.reference}
+        references = wire.references_of(sendable)
         try:
             scored = iter(
                 asyncio.run_coroutine_threadsafe(self._score(items, references), self._loop).result()
@@ -106,20 +108,26 @@ class _Engine:
             raise Unavailable("the scorer was closed") from None
         return [refused.get(index) or next(scored) for index in range(len(batch))]
 
-    def close(self) -> None:
-        atexit.unregister(self.close)
+    def stop(self) -> None:
+        """Waits for nothing, since the collector may call it on any thread, even one of the engine's."""
         if self.pid == os.getpid():
-            self.dispatcher.queue.close()
-            self._loop.call_soon_threadsafe(self._closed.set)
+            with contextlib.suppress(RuntimeError):  # it has stopped already
+                self._loop.call_soon_threadsafe(self._closed.set)
+
+    def close(self) -> None:
+        self.stop()
+        if self.pid == os.getpid():
             self._thread.join()
 
     def _run_loop(self) -> None:
         with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
             runner.run(self._closed.wait())
+            self.dispatcher.queue.close()
+        atexit.unregister(self.close)
 
     async def _score(self, batch: list[Any], references: Mapping[str, object]) -> list[Result]:
         while True:
             with contextlib.suppress(QueueFull):
-                admission = await self.dispatcher.admit(batch, references=references)
-                return await self.dispatcher.collect(admission, patient=True)
+                admitted = await self.dispatcher.admit(batch, references=references)
+                return await self.dispatcher.collect(admitted, patient=True)
             await asyncio.sleep(0.5)

@@ -8,9 +8,11 @@ from prometheus_client.registry import Collector
 
 from gaugeblock import Result
 from gaugeblock_service.queues.base import Health
-from gaugeblock_workers.jobs import LANES
+from gaugeblock_workers.jobs import LANES, Lane
 
 _SECONDS = (0.001, 0.005, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 100, 300)
+RELEASED_LANE_NAMES: dict[Lane, str] = {"program": "cad", "text": "roundtrip"}
+"""What two gauges, and `queued` in /info, called the queues when they were released."""
 
 
 class Metrics(Collector):
@@ -46,11 +48,19 @@ class Metrics(Collector):
 
     def collect(self) -> Iterator[Metric]:
         health = self._health()
-        depth = GaugeMetricFamily("gaugeblock_queue_depth", "Jobs not yet finished.", labels=["queue"])
-        slots = GaugeMetricFamily("gaugeblock_live_slots", "Slots that are ready.", labels=["queue"])
-        for lane in LANES:
-            depth.add_metric([lane], health.depth.get(lane, 0))
-            slots.add_metric([lane], len(health.slots_for(lane)))
+        for name, released, meaning, values in (
+            ("unfinished_jobs", "queue_depth", "Jobs not yet finished.", health.depth),
+            (
+                "ready_slots",
+                "live_slots",
+                "Slots that are ready.",
+                {n: len(health.slots_for(n)) for n in LANES},
+            ),
+        ):
+            yield _gauge(name, meaning, {lane: values.get(lane, 0) for lane in LANES})
+            yield _gauge(
+                released, meaning, {RELEASED_LANE_NAMES[lane]: values.get(lane, 0) for lane in LANES}
+            )
         restarts = CounterMetricFamily("gaugeblock_restarts", "Processes replaced.", labels=["part"])
         for part in ("worker", "builder", "inspector"):
             restarts.add_metric([part], health.events.get(f"{part}_restarts", 0))
@@ -59,7 +69,14 @@ class Metrics(Collector):
             retries.add_metric([what], health.events.get(event, 0))
         prepared = CounterMetricFamily(
             "gaugeblock_references_prepared",
-            "References meshed by a slot.",
+            "References prepared by a slot.",
             health.events.get("references", 0),
         )
-        yield from (depth, slots, restarts, retries, prepared)
+        yield from (restarts, retries, prepared)
+
+
+def _gauge(name: str, meaning: str, by_queue: dict[str, int]) -> Metric:
+    gauge = GaugeMetricFamily(f"gaugeblock_{name}", meaning, labels=["queue"])
+    for queue, value in by_queue.items():
+        gauge.add_metric([queue], value)
+    return gauge

@@ -9,6 +9,7 @@ from pathlib import Path
 import typer
 
 PACKAGES = ("gaugeblock", "gaugeblock_cad", "gaugeblock_compact", "gaugeblock_workers", "gaugeblock_service")
+PACKAGES += ("gaugeblock_evaluation",)
 
 
 def parameters(function):

@@ -5,12 +5,12 @@ import sys
 from collections import Counter
 
 import pytest
-
-from gaugeblock import Client, Unavailable
 from gaugeblock_service.validation import trial
 from gaugeblock_service.validation.mutants import KNOWN_LIMITATION, mutants
 from gaugeblock_service.validation.oracle import expect
 from gaugeblock_service.validation.parts import Target
+
+from gaugeblock import Client, Unavailable
 from gaugeblock_workers.plate import rules
 from tests.support.commands import gaugeblock, words
 from tests.support.processes import free_port

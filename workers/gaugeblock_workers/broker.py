@@ -1,6 +1,6 @@
 """What front doors and workers keep in Redis, beside RQ's own keys.
 
-An RQ job is a parcel of our jobs: one CAD answer, or a chunk of round trips. Its verdicts are lines of JSON.
+An RQ job is a chunk of our jobs: one program, or many texts. Its verdicts are lines of JSON.
 Every name holds the service's version, so that during an upgrade each side talks only to its like.
 """
 
@@ -37,7 +37,7 @@ class Keeping(TypedDict):
     most: int
 
 
-class ParcelJob(rq.job.Job):
+class ChunkJob(rq.job.Job):
     """Runs the worker's own scorer, never a function that is named in Redis."""
 
     score: Callable[..., None]
@@ -51,11 +51,11 @@ def connect(url: str, timeout: float = 4.0) -> redis.Redis:
 
 
 def queue_for(lane: Lane, connection: redis.Redis) -> rq.Queue:
-    return rq.Queue(f"{_PREFIX}-{lane}", connection, job_class=ParcelJob, serializer=JSONSerializer)
+    return rq.Queue(f"{_PREFIX}-{lane}", connection, job_class=ChunkJob, serializer=JSONSerializer)
 
 
-def verdict_key(parcel_id: str) -> str:
-    return f"{_PREFIX}:verdict:{parcel_id}"
+def verdict_key(chunk_id: str) -> str:
+    return f"{_PREFIX}:verdict:{chunk_id}"
 
 
 def _reference_key(digest: str) -> str:
@@ -81,7 +81,7 @@ def fetch_reference(connection: redis.Redis, digest: str) -> Reference:
 
 
 def verdict_channel(lane: Lane) -> str:
-    """Carries a parcel's id, a newline, and its verdicts."""
+    """Carries a chunk's id, a newline, and its verdicts."""
     return f"{_PREFIX}:done:{lane}"
 
 

@@ -21,7 +21,8 @@ from rq.serializers import JSONSerializer
 from rq.worker import WorkerStatus
 
 from gaugeblock_workers import broker, logs
-from gaugeblock_workers.jobs import Lane, load_job
+from gaugeblock_workers.jobs import Lane
+from gaugeblock_workers.kinds import load_job
 from gaugeblock_workers.recovery import Sweeper
 from gaugeblock_workers.signals import on_stop
 from gaugeblock_workers.slot import SandboxMode, SelfTestFailed, Slot, slot_for
@@ -39,7 +40,7 @@ end
 """
 
 
-class WorkerOrders(BaseModel):
+class WorkerSettings(BaseModel):
     """Sent on standard input, where other users cannot read the Redis password."""
 
     lane: Lane
@@ -60,7 +61,7 @@ class SlotWorker(rq.SimpleWorker):
         super().__init__(
             [broker.queue_for(slot.status.lane, connection)],
             connection=connection,
-            job_class=broker.ParcelJob,
+            job_class=broker.ChunkJob,
             serializer=JSONSerializer,
             worker_ttl=16,  # RQ then waits a second at a time for work
             log_job_description=False,
@@ -109,7 +110,7 @@ class SlotWorker(rq.SimpleWorker):
         return None
 
     def execute_job(self, job: rq.job.Job, queue: rq.Queue) -> None:
-        assert isinstance(job, broker.ParcelJob)
+        assert isinstance(job, broker.ChunkJob)
         job.score = self._score
         job.redis_server_version = self.queues[0].get_redis_server_version()
         if job.worker_name:
@@ -135,17 +136,18 @@ class SlotWorker(rq.SimpleWorker):
                 )
             pipeline.execute()
 
-    def _score(self, parcel_id: str, jobs: list[str], keeping: broker.Keeping | None) -> None:
+    def _score(self, chunk_id: str, jobs: list[str], keeping: broker.Keeping | None) -> None:
         fetch = functools.partial(broker.fetch_reference, self.connection)
         try:
-            self._verdicts = "\n".join(self._slot.run(load_job(job), fetch).model_dump_json() for job in jobs)
+            results = [self._slot.run(load_job(job), fetch) for job in jobs]
         except broker.ReferenceGone:
             # A front door that still wants the job will find it missing, and send both again.
-            log.info("dropped a job whose reference is gone", extra={"job": parcel_id})
+            log.info("dropped a job whose reference is gone", extra={"job": chunk_id})
             self._verdicts = ""
             return
-        if keeping:
-            keys = [broker.verdict_key(parcel_id), broker.VERDICT_INDEX_KEY]
+        self._verdicts = "\n".join(result.model_dump_json() for result in results)
+        if keeping and all(result.status != "unavailable" for result in results):
+            keys = [broker.verdict_key(chunk_id), broker.VERDICT_INDEX_KEY]
             self._store(keys, [self._verdicts, keeping["seconds"], keeping["most"]])
 
     def run_maintenance_tasks(self) -> None:
@@ -159,10 +161,10 @@ class SlotWorker(rq.SimpleWorker):
 
 
 class WorkerProcess:
-    def __init__(self, slot: Slot, orders: WorkerOrders, stopping: threading.Event) -> None:
+    def __init__(self, slot: Slot, settings: WorkerSettings, stopping: threading.Event) -> None:
         self._slot = slot
-        self._redis_url = orders.redis_url
-        self._alive_file = orders.alive_file if orders.lane == "cad" else None
+        self._redis_url = settings.redis_url
+        self._alive_file = settings.alive_file if settings.lane == "program" else None
         self._stopping = stopping
         self._finished = threading.Event()
         self._worker: SlotWorker | None = None
@@ -226,19 +228,21 @@ def main() -> None:
         stopping.set()
 
     # The supervisor stops its workers by closing their input, so they also stop if it is killed.
-    orders = WorkerOrders.model_validate_json(sys.stdin.readline())
+    settings = WorkerSettings.model_validate_json(sys.stdin.readline())
     threading.Thread(target=stop_with_supervisor, daemon=True).start()
     # From a thread, since the handler may have interrupted a holder of the event's lock.
     on_stop(lambda *_: threading.Thread(target=stopping.set).start())
-    logs.configure(orders.log_level, orders.log_format)
+    logs.configure(settings.log_level, settings.log_format)
 
-    with contextlib.closing(slot_for(orders.lane, orders.sandbox, orders.secrets, orders.nice)) as slot:
-        slot.events["worker_restarts"] += orders.replacement
+    with contextlib.closing(
+        slot_for(settings.lane, settings.sandbox, settings.secrets, settings.nice)
+    ) as slot:
+        slot.events["worker_restarts"] += settings.replacement
         exit_code = SELF_TEST_EXIT_CODE
         try:
             slot.mend()
             exit_code = 1  # it did start once, so a replacement is worth trying
-            WorkerProcess(slot, orders, stopping).run()
+            WorkerProcess(slot, settings, stopping).run()
         except SelfTestFailed as failure:
             print(f"gaugeblock worker: {failure}", file=sys.stderr)
             sys.exit(exit_code)

@@ -1,35 +1,35 @@
 """A slot scores one job at a time: job in, verdict out."""
 
+import functools
 import hashlib
+import json
 import logging
 import sys
 import threading
 import time
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from pydantic import BaseModel
 
-from gaugeblock import GaugeblockError, Result, __version__
-from gaugeblock.references import Reference
-from gaugeblock.tasks.reference import reference_program
-from gaugeblock.tasks.sampler import spec_by_id
-from gaugeblock_workers import roundtrip
-from gaugeblock_workers.jobs import Job, Lane, PlateJob, RoundtripJob, ShapeJob
-from gaugeblock_workers.plate import scoring as plate
+from gaugeblock import GaugeblockError, Reference, Result, __version__
+from gaugeblock_workers.jobs import Job, Lane, ProgramJob
+from gaugeblock_workers.judges import Fetch, Judge, ProgramJudge, TextJudge
+from gaugeblock_workers.kernel import allocator
+from gaugeblock_workers.kinds import JUDGES
+from gaugeblock_workers.known_answers import try_known_answers
 from gaugeblock_workers.sandbox import selftest
 from gaugeblock_workers.sandbox.faults import Fault
 from gaugeblock_workers.sandbox.jail import Jail, Limits
 from gaugeblock_workers.sandbox.selftest import Finding
-from gaugeblock_workers.shape.scoring import ShapeScorer
 
 log = logging.getLogger(__name__)
 
 SandboxMode: TypeAlias = Literal["strict", "best-effort"]
-Fetch: TypeAlias = Callable[[str], Reference]
+SCORING_FAILED = "scoring failed; the service's log says why"
 _ATTEMPTS = 3
 
 
@@ -52,11 +52,18 @@ class Slot(ABC):
     def __init__(self, lane: Lane) -> None:
         self.events: Counter[str] = Counter()
         self.status = SlotStatus(lane=lane)
+        self.findings: list[Finding] = []
+        self._judges = self._new_judges()
 
     def run(self, job: Job, fetch: Fetch | None = None) -> Result:
-        """`fetch` finds a reference by its digest. Raises Fault where the service is at fault."""
+        """Raises Fault where another slot may do better, and gives `unavailable` where none would."""
         started = time.perf_counter()
-        result = self._score(job, fetch)
+        result = self._score(job, fetch or _no_reference)
+        if not _is_sound(result):
+            log.error(
+                "a verdict's numbers are not finite, or its reward is out of range", extra={"kind": job.kind}
+            )
+            result = Result.unscored({"kind": job.kind}, "unavailable", SCORING_FAILED)
         result.fingerprint = fingerprint(self.status.versions, getattr(job, "limits", None))
         result.timing.run_ms = round((time.perf_counter() - started) * 1000, 3)
         return result
@@ -71,30 +78,38 @@ class Slot(ABC):
     def close(self) -> None:
         self.status.ready = False
 
+    def _new_judges(self) -> dict[str, Judge[Any, Any]]:
+        lane = self.status.lane
+        return {kind: judge(self.events) for kind, judge in JUDGES.items() if judge.job.lane == lane}
+
     @abstractmethod
-    def _score(self, job: Job, fetch: Fetch | None) -> Result: ...
+    def _score(self, job: Job, fetch: Fetch) -> Result: ...
 
 
-class RoundtripSlot(Slot):
+class TextSlot(Slot):
     """Needs no kernel and no jail, since it runs no model code."""
 
     def __init__(self) -> None:
-        super().__init__("roundtrip")
+        super().__init__("text")
 
-    def _score(self, job: Job, fetch: Fetch | None) -> Result:
-        assert isinstance(job, RoundtripJob)
-        return roundtrip.score(job)
+    def mend(self) -> None:
+        if not self.status.ready:
+            self.findings = [try_known_answers(kind, _score_text, Limits()) for kind in self._judges]
+            _require(self.findings)
+        super().mend()
+
+    def _score(self, job: Job, fetch: Fetch) -> Result:
+        return _score_text(self._judges[job.kind], job, fetch)
 
 
-class CadSlot(Slot):
+class ProgramSlot(Slot):
     def __init__(self, sandbox: SandboxMode = "strict", secrets: Iterable[Path] = (), nice: int = 0) -> None:
-        super().__init__("cad")
-        self.findings: list[Finding] = []
+        super().__init__("program")
         self._sandbox = sandbox
         self._secrets = [Path.cwd(), *secrets]
         self._nice = nice
-        self._shapes = ShapeScorer(self.events)
         self._jail: Jail | None = None
+        self._proven: dict[str, int] = {}
         self._interrupted = threading.Event()
 
     def mend(self) -> None:
@@ -120,16 +135,13 @@ class CadSlot(Slot):
         super().close()
         self._drop_jail()
 
-    def _score(self, job: Job, fetch: Fetch | None) -> Result:
+    def _score(self, job: Job, fetch: Fetch) -> Result:
+        assert isinstance(job, ProgramJob)
         for _ in range(_ATTEMPTS):
             try:
                 self.mend()
                 assert self._jail
-                if isinstance(job, PlateJob):
-                    return plate.score(job, self._jail)
-                assert isinstance(job, ShapeJob)
-                assert fetch
-                return self._shapes.score(job, fetch, self._jail)
+                return self._judge(job, fetch, self._jail)
             except (Fault, OSError, SelfTestFailed) as error:
                 self._drop_jail()
                 if self._interrupted.is_set():
@@ -137,6 +149,16 @@ class CadSlot(Slot):
                 trouble = str(error)
                 log.warning("the jail failed", extra={"trouble": trouble})
         raise Fault(trouble)
+
+    def _judge(self, job: ProgramJob, fetch: Fetch, jail: Jail) -> Result:
+        """A failed inspection counts against an answer or a reference only if known answers still pass."""
+        failures = jail.failed_inspections
+        result = _score_program(jail, self._judges[job.kind], job, fetch)
+        if jail.failed_inspections > failures and self._proven.get(job.kind) != jail.generation:
+            if problem := _try_known_answers(jail, job.kind, Limits(mem_mb=job.limits.mem_mb)).problem:
+                raise Fault(f"the service cannot measure its own {job.kind} answers: {problem}")
+            self._proven[job.kind] = jail.generation
+        return result
 
     def _start_jail(self) -> None:
         if sys.platform != "linux":
@@ -149,11 +171,9 @@ class CadSlot(Slot):
                 self._drop_jail()
                 layers, essentials = [], [Finding("builder", str(error), selftest.remedy_for(str(error)))]
         self.findings = layers + essentials
-        required = self.findings if self._sandbox == "strict" else essentials
-        if problems := [f"{name}: {problem}. {remedy}" for name, problem, remedy in required if problem]:
-            if not any(finding.problem for finding in essentials):
-                problems.append("To run without that layer, pass --sandbox best-effort.")
-            raise SelfTestFailed("the self-test failed.\n" + "\n".join(problems))
+        _require(essentials)
+        if self._sandbox == "strict":
+            _require(layers, "To run without that layer, pass --sandbox best-effort.")
         for name, problem, _ in layers:
             if problem:
                 log.warning("running without a jail layer", extra={"layer": name, "trouble": problem})
@@ -162,28 +182,61 @@ class CadSlot(Slot):
 
     def _probe_new_jail(self) -> tuple[dict[str, str], list[Finding], list[Finding]]:
         """The kernel's versions, a finding for each layer, and those that even best effort requires."""
-        self._jail = jail = Jail(self._secrets, self.events)
+        self._jail = jail = Jail(self._secrets, self.events, environment=allocator.environment())
         if self._interrupted.is_set():
             jail.builder.kill()
         greeting = jail.builder.greeting()
         layers = selftest.probe_layers(jail, greeting["missing"])
-        essentials = [selftest.probe_libraries(jail), _probe_known_part(jail)]
+        essentials = [selftest.probe_libraries(jail)]
+        for kind in self._judges:
+            essentials.append(_try_known_answers(jail, kind, Limits()))
+        jail.end_inspectors()  # most slots serve one kind, and need not hold the others' libraries
         jail.builder.ask({"nice": self._nice})  # only now, so that a slot starts quickly on a busy machine
         return greeting["versions"], layers, essentials
 
     def _drop_jail(self) -> None:
         jail, self._jail = self._jail, None
+        # What the judges kept, such as that a reference is bad, may be the failing jail's doing.
+        self._judges, self._proven = self._new_judges(), {}
         if jail:
             jail.close()
 
 
 def slot_for(lane: Lane, sandbox: SandboxMode, secrets: Iterable[Path], nice: int = 0) -> Slot:
-    return CadSlot(sandbox, secrets, nice) if lane == "cad" else RoundtripSlot()
+    return ProgramSlot(sandbox, secrets, nice) if lane == "program" else TextSlot()
 
 
-def _probe_known_part(jail: Jail) -> Finding:
-    spec = spec_by_id("plate-01")
-    job = PlateJob(program=reference_program(spec), spec=spec, scorer="0.5.0", limits=Limits())
-    result = plate.score(job, jail)
-    problem = None if result.reward == 1 else f"a right plate scored {result.reward}: {result.detail}"
-    return Finding("known part", problem, "Reinstall the service extra in a new virtual environment.")
+def _score_text(judge: Judge[Any, Any], job: Job, fetch: Fetch) -> Result:
+    """These jobs travel many at a time, and one that fails must not take the others with it."""
+    assert isinstance(judge, TextJudge)
+    try:
+        return judge.score(job)
+    except Exception:
+        log.exception("scoring failed", extra={"kind": job.kind})
+        return Result.unscored({"kind": job.kind}, "unavailable", SCORING_FAILED)
+
+
+def _score_program(jail: Jail, judge: Judge[Any, Any], job: Job, fetch: Fetch) -> Result:
+    assert isinstance(judge, ProgramJudge)
+    return judge.score(job, fetch, jail)
+
+
+def _try_known_answers(jail: Jail, kind: str, limits: Limits) -> Finding:
+    return try_known_answers(kind, functools.partial(_score_program, jail), limits)
+
+
+def _require(findings: list[Finding], *advice: str) -> None:
+    if problems := [f"{name}: {problem}. {remedy}" for name, problem, remedy in findings if problem]:
+        raise SelfTestFailed("\n".join(["the self-test failed.", *problems, *advice]))
+
+
+def _is_sound(result: Result) -> bool:
+    try:
+        json.dumps([result.metrics, result.measured], allow_nan=False)
+    except ValueError:
+        return False
+    return result.status != "scored" or (result.reward is not None and 0 <= result.reward <= 1)
+
+
+def _no_reference(digest: str) -> Reference:
+    raise Fault("the job came without its reference")

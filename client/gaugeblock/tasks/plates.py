@@ -6,11 +6,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from gaugeblock.submissions import CadScorer
 from gaugeblock.tasks.files import BadTasks, read_prompt
 from gaugeblock.tasks.prompts import CHEAT_SHEET, SYSTEM_PROMPT, TIERS, Tier, task_prompt
 from gaugeblock.tasks.sampler import Split, specs
-from gaugeblock.tasks.specs import PlateSpec
+from gaugeblock.tasks.specs import CadScorer, PlateSpec
 
 TEST_FINGERPRINT = "019d197efecedc079209fcb5900c7d5b2ff894481bc6cc85954826070c30c51b"
 

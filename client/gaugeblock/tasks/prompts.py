@@ -2,11 +2,10 @@
 
 from typing import Literal, TypeAlias, get_args
 
-from gaugeblock.submissions import CadScorer
 from gaugeblock.tasks.reference import reference_program
 from gaugeblock.tasks.revisions import revision_a
 from gaugeblock.tasks.sampler import Dimensions, Split
-from gaugeblock.tasks.specs import PlateSpec
+from gaugeblock.tasks.specs import CadScorer, PlateSpec
 from gaugeblock.tasks.wordings import prose, spoken
 
 Tier: TypeAlias = Literal["L0", "L1", "L2", "L3", "L4"]

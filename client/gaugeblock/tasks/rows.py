@@ -4,12 +4,13 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal, TypeAlias
 
-from gaugeblock.submissions import CadScorer, RewardMode
+from gaugeblock.modes import RewardMode
 from gaugeblock.tasks.chat import Chat, chat
 from gaugeblock.tasks.demonstrations import Demonstration
 from gaugeblock.tasks.messages import MessageSplit
 from gaugeblock.tasks.plates import PlateTask
 from gaugeblock.tasks.roles import RECEIVER_PROMPT, SENDER_PROMPT
+from gaugeblock.tasks.specs import CadScorer
 
 Row: TypeAlias = dict[str, Any]
 ChatLayout: TypeAlias = Literal["messages", "prompt-completion"]

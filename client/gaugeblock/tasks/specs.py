@@ -1,8 +1,10 @@
 """The plate that a CAD answer is measured against."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, TypeAlias
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+CadScorer: TypeAlias = Literal["0.4.0", "0.5.0"]
 
 
 def _refuse_booleans(value: object) -> object:

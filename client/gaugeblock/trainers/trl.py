@@ -21,6 +21,7 @@ class RewardOptions(TypedDict, total=False):
     deadline: float
     on_unavailable: OnUnavailable
     on_bad_reference: OnBadReference
+    kind: str
 
 
 def make_reward(

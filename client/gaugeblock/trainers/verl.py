@@ -10,7 +10,7 @@ ExtraInfo: TypeAlias = Mapping[str, Any] | None
 Scores: TypeAlias = dict[str, float | None]
 
 # verl passes keywords of its own along with `reward_kwargs`.
-_OPTIONS = ("url", "scorer", "reward", "deadline", "on_bad_reference")
+_OPTIONS = ("url", "scorer", "reward", "deadline", "on_bad_reference", "kind")
 
 
 def compute_score(

@@ -2,6 +2,8 @@
 
 import contextlib
 import functools
+import math
+import re
 from collections.abc import AsyncIterator, Callable
 from typing import Any, TypeAlias
 
@@ -11,42 +13,43 @@ from fastapi.responses import PlainTextResponse, StreamingResponse
 from starlette.exceptions import HTTPException
 
 from gaugeblock import Result, __version__
-from gaugeblock.submissions import FieldError, InvalidFields, parse_submission
+from gaugeblock.errors import FieldError, InvalidFields
 from gaugeblock.text import printable
 from gaugeblock_service.api import problems, schema
 from gaugeblock_service.api.bodies import BodyReader
 from gaugeblock_service.api.gate import Gate
 from gaugeblock_service.api.problems import AsciiResponse, Problem, ascii_json
-from gaugeblock_service.dispatcher import Admission, Dispatcher, QueueFull
+from gaugeblock_service.dispatcher import Batch, Dispatcher, QueueFull
 from gaugeblock_service.info import describe
 from gaugeblock_workers.jobs import LANES
 
-_Batch: TypeAlias = tuple[list[Any], dict[str, Any]]
+_Contents: TypeAlias = tuple[list[Any], dict[str, Any]]
+_PREFERRED_WAIT = re.compile(r"\bwait\s*=\s*([0-9]{1,9})\b", re.IGNORECASE)
 
 
 def create_app(dispatcher: Dispatcher) -> FastAPI:
     settings, bodies = dispatcher.settings, BodyReader(dispatcher.settings)
     app = FastAPI(
         title="Gaugeblock",
-        summary="Rewards for CadQuery programs, by spec or by reference shape, and for text round trips.",
+        summary="Rewards for CadQuery programs, by spec or by reference, and for text round trips.",
         version=__version__,
         redoc_url=None,
         exception_handlers={HTTPException: problems.handle, Exception: problems.handle},
     )
     app.add_middleware(Gate, callers=settings.callers, metrics=dispatcher.metrics)
 
-    async def admit(request: Request, batch_in: Callable[[Any], _Batch]) -> Admission:
+    async def admit(request: Request, batch_in: Callable[[Any], _Contents]) -> Batch:
         async with bodies.document(request) as document:
             try:
                 items, references = batch_in(document)
-                return await dispatcher.admit(items, request.scope["caller"], references)
+                return await dispatcher.admit(items, request.scope["caller"], references, _max_wait(request))
             except InvalidFields as invalid:
                 raise Problem.invalid(*invalid.errors) from None
             except QueueFull as full:
                 raise Problem(429, str(full)) from None
 
-    async def lines(admission: Admission) -> AsyncIterator[bytes]:
-        async with contextlib.aclosing(dispatcher.stream(admission, patient=True)) as stream:
+    async def lines(batch: Batch) -> AsyncIterator[bytes]:
+        async with contextlib.aclosing(dispatcher.stream(batch, patient=True)) as stream:
             async for some in stream:
                 yield b"".join(ascii_json({"index": index, **r.model_dump()}) + b"\n" for index, r in some)
 
@@ -55,9 +58,9 @@ def create_app(dispatcher: Dispatcher) -> FastAPI:
     )
     async def score(request: Request) -> Response:
         """Score one submission. Whatever the model wrote, the answer is a 200 with a reward."""
-        [result] = await dispatcher.collect(await admit(request, lambda body: ([parse_submission(body)], {})))
-        if result.status == "invalid":  # only a reference can be found wanting this late
-            raise Problem.invalid(FieldError("reference", result.detail.removeprefix("reference: ")))
+        [result] = await dispatcher.collect(await admit(request, lambda body: ([body], {})))
+        if result.status == "invalid":
+            raise Problem.invalid(*result.errors)
         if result.status != "scored":
             raise Problem(503, result.detail)
         return AsciiResponse(result.model_dump())
@@ -73,12 +76,10 @@ def create_app(dispatcher: Dispatcher) -> FastAPI:
 
         With `Accept: application/x-ndjson`, one result a line as each finishes, with its `index`.
         """
-        admission = await admit(request, lambda body: _batch(body, settings.max_batch))
+        batch = await admit(request, lambda body: _batch(body, settings.max_batch))
         if schema.NDJSON in request.headers.get("accept", "").lower():
-            return StreamingResponse(lines(admission), media_type=schema.NDJSON)
-        return AsciiResponse(
-            {"results": [result.model_dump() for result in await dispatcher.collect(admission)]}
-        )
+            return StreamingResponse(lines(batch), media_type=schema.NDJSON)
+        return AsciiResponse({"results": [result.model_dump() for result in await dispatcher.collect(batch)]})
 
     @app.get("/healthz")
     async def healthz() -> dict[str, str]:
@@ -107,13 +108,22 @@ def create_app(dispatcher: Dispatcher) -> FastAPI:
     return app
 
 
-def _batch(body: Any, most: int) -> _Batch:
+def _max_wait(request: Request) -> float:
+    """A client that would hang up before max_wait says so with RFC 7240's `Prefer: wait=SECONDS`."""
+    preferred = _PREFERRED_WAIT.search(request.headers.get("prefer", ""))
+    return int(preferred[1]) if preferred else math.inf
+
+
+def _batch(body: Any, most: int) -> _Contents:
     if not isinstance(body, dict) or not isinstance(items := body.get("items"), list):
         raise InvalidFields(FieldError("items", 'should be a list, as in {"items": [...]}'))
     if unknown := [name for name in body if name not in ("items", "references")]:
         raise InvalidFields(FieldError(printable(unknown[0], 80), "unknown field"))
     if len(items) > most:
-        raise Problem(413, f"items: a batch holds at most {most}, and this one has {len(items)}")
+        raise Problem(
+            413,
+            f"items: a batch holds at most {most}, and this one has {len(items)} (max_batch sets the limit)",
+        )
     if not isinstance(references := body.get("references"), dict | None):
         raise InvalidFields(FieldError("references", 'should be an object, as in {"name": {"step": "..."}}'))
     return items, references or {}

@@ -62,12 +62,17 @@ class BodyReader:
                     self._spare_bytes -= len(chunk)
                     body += chunk
         except TimeoutError:
-            raise Problem(408, f"the body did not arrive within {self._timeout:g} s", (), _HANG_UP) from None
+            raise Problem(
+                408,
+                f"the body did not arrive within {self._timeout:g} s (body_timeout sets the limit)",
+                (),
+                _HANG_UP,
+            ) from None
         except ClientDisconnect:
             raise Problem(400, "the body was cut short") from None
 
     def _too_large(self) -> Problem:
-        return Problem(413, f"the body is over {self._most_bytes // MIB} MiB")
+        return Problem(413, f"the body is over {self._most_bytes // MIB} MiB (max_body_mb sets the limit)")
 
 
 def _parse(body: bytearray) -> Any:

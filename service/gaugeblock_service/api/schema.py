@@ -8,32 +8,14 @@ from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
 from gaugeblock import Result
+from gaugeblock.kinds import registry
 from gaugeblock.submissions import KINDS
-from gaugeblock.tasks.reference import reference_program
-from gaugeblock.tasks.sampler import spec_by_id
 from gaugeblock_service.api.gate import OPEN_ROUTES
 from gaugeblock_service.api.problems import PROBLEM_TYPE
 
 NDJSON = "application/x-ndjson"
 
-EXAMPLES: dict[str, dict[str, Any]] = {
-    "A right plate": {
-        "kind": "cad",
-        "completion": f"```python\n{reference_program(spec_by_id('plate-01'))}```",
-        "spec": {"length": 80, "width": 60, "thickness": 6, "hole_diameter": 6.5, "edge_margin": 10},
-    },
-    "Most of a reference shape": {
-        "kind": "shape",
-        "completion": "result = cq.Workplane().box(10, 10, 9)",
-        "reference": {"code": "result = cq.Workplane().box(10, 10, 10)"},
-    },
-    "A round trip": {
-        "kind": "roundtrip",
-        "original": "hello world",
-        "sender": "<code>hw</code>",
-        "receiver": "<text>hello world</text>",
-    },
-}
+EXAMPLES = {name: kind.example for name, kind in registry.KINDS.items()}
 _PROBLEMS = {
     400: "The body is not JSON.",
     401: "The bearer token is missing or wrong.",
@@ -80,7 +62,7 @@ BATCH_BODY = _request_body(
             "items": {"type": "array", "items": _SUBMISSION},
             "references": {
                 "type": "object",
-                "description": "References that shape items name, so that a group sends each once.",
+                "description": "References that items name, so that a group sends each once.",
                 "additionalProperties": {"$ref": _REF.format(model="Reference")},
             },
         },

@@ -9,7 +9,7 @@ import typer
 
 from gaugeblock import GaugeblockError
 from gaugeblock.text import printable
-from gaugeblock_service.evaluation.jsonl import BadFile
+from gaugeblock_evaluation.jsonl import BadFile
 
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the output file, whatever it holds.")]
 

@@ -6,13 +6,7 @@ from rich.text import Text
 
 from gaugeblock import Result
 from gaugeblock.text import printable
-
-# For the checks whose detail does not always say what was wanted.
-_WANTED = {
-    "gate:clean_solid": "a valid solid",
-    "gate:simple_through_holes": "plain through holes",
-    "R9:no_other_features": "no other feature",
-}
+from gaugeblock_evaluation.stored import feedback_of
 
 
 def show_inspection(result: Result) -> None:
@@ -20,13 +14,11 @@ def show_inspection(result: Result) -> None:
     table = Table("Check", "Measured", "Wanted", "Verdict", box=None)
     table.columns[0].no_wrap = True
     for check in result.checks:
-        measured, _, wanted = check.detail.removeprefix("not met: ").partition(", wanted ")
-        cells = (check.name, measured, wanted or _WANTED.get(check.name, ""))
+        cells = (check.name, check.measured or check.detail, check.wanted)
         verdict = Text("pass", "green") if check.passed else Text("FAIL", "bold red")
         table.add_row(*(Text(printable(cell)) for cell in cells), verdict)
     console.print(table if result.checks else Text(printable(result.detail)))
-    if result.kind == "shape" and result.checks:
-        extras = ("valid", "chamfer", "volume_ratio")
+    if result.checks and (extras := feedback_of(result.kind).shown_metrics):
         console.print(Text(", ".join(f"{name} {result.metrics[name]:.4g}" for name in extras)))
     console.print(
         Text(printable(f"Reward {result.reward:g} ({result.outcome}), scorer {result.scorer}"), "bold")

@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 
 from gaugeblock.tasks.sampler import Split
+from gaugeblock_evaluation.baselines import BASELINES, baseline_answers
+from gaugeblock_evaluation.jsonl import BadFile
 from gaugeblock_service.cli.files import Overwrite, check_replaceable, plain_errors
-from gaugeblock_service.evaluation.baselines import BASELINES, baseline_answers
-from gaugeblock_service.evaluation.jsonl import BadFile
 
 commands = typer.Typer()
 
@@ -27,9 +27,9 @@ def report(
     overwrite: Overwrite = False,
 ) -> None:
     """Rank models, and show why their answers failed."""
+    from gaugeblock_evaluation.rendering import page
+    from gaugeblock_evaluation.report import build_report
     from gaugeblock_service.cli.tables import show_report
-    from gaugeblock_service.evaluation.rendering import page
-    from gaugeblock_service.evaluation.report import build_report
 
     with plain_errors():
         if html:

@@ -12,7 +12,7 @@ from gaugeblock_service.doctor import examine
 from gaugeblock_service.settings import BadSettings, Settings
 from gaugeblock_workers import logs
 from gaugeblock_workers.jobs import Lane
-from gaugeblock_workers.rq_worker import WorkerOrders
+from gaugeblock_workers.rq_worker import WorkerSettings
 from gaugeblock_workers.supervisor import Supervisor
 
 commands = typer.Typer()
@@ -34,25 +34,25 @@ def serve(settings: Settings) -> None:
 @commands.command()
 @with_settings("redis_url", "slots", "sandbox", "nice", "alive_file", "log_level", "log_format")
 def worker(settings: Settings) -> None:
-    """Run RQ workers: one for each CAD slot, and one for round trips. Limits come with each job."""
+    """Run RQ workers: one for each program slot, and one for texts. Limits come with each job."""
     _require_linux()
     if not settings.redis_url:
         raise BadSettings("a worker needs --redis-url or GAUGEBLOCK_REDIS_URL")
     logs.configure(settings.log_level, settings.log_format)
     # Unlike `serve`, a worker seldom shares its cores with a trainer, which would starve it.
     nice = settings.nice if "nice" in settings.model_fields_set else _WORKER_NICE
-    lanes: list[Lane] = ["cad" for _ in range(settings.slots)]
-    orders = [
-        WorkerOrders(
+    lanes: list[Lane] = ["program" for _ in range(settings.slots)]
+    workers = [
+        WorkerSettings(
             lane=lane,
             redis_url=settings.redis_url.get_secret_value(),
             secrets=settings.secret_files,
             nice=nice,
             **settings.model_dump(include={"sandbox", "alive_file", "log_level", "log_format"}),
         )
-        for lane in [*lanes, "roundtrip"]
+        for lane in [*lanes, "text"]
     ]
-    raise typer.Exit(Supervisor(orders).run())
+    raise typer.Exit(Supervisor(workers).run())
 
 
 @commands.command()

@@ -8,18 +8,21 @@ from typing import Annotated
 import typer
 
 from gaugeblock import CadSubmission, Client, Result, Unavailable
+from gaugeblock.errors import InvalidFields
+from gaugeblock.kinds import registry
+from gaugeblock.kinds.plate.measured import Measured
 from gaugeblock.limits import MAX_MODEL_TEXT_BYTES
 from gaugeblock.replies import Extraction
 from gaugeblock.submissions import Alignment, CadScorer, RewardMode, parse_submission, read_reference
 from gaugeblock.text import printable
+from gaugeblock_evaluation.answers import Answer, Choices, kind_for
+from gaugeblock_evaluation.jsonl import BadFile
+from gaugeblock_evaluation.scoring import FileRun
+from gaugeblock_evaluation.stream import require_ready
 from gaugeblock_service.cli.files import Overwrite, check_replaceable, plain_errors, refuse_inputs
 from gaugeblock_service.cli.inspection import show_inspection
 from gaugeblock_service.cli.options import with_settings
 from gaugeblock_service.cli.scorers import LOCAL_SETTINGS, Deadline, Url, open_scorer, progress_bar
-from gaugeblock_service.evaluation.answers import Answer, Choices
-from gaugeblock_service.evaluation.jsonl import BadFile
-from gaugeblock_service.evaluation.scoring import FileRun
-from gaugeblock_service.evaluation.stream import require_ready
 from gaugeblock_service.local import LocalScorer
 from gaugeblock_service.settings import Settings
 
@@ -67,6 +70,13 @@ def score(
     variable: Annotated[
         str | None, typer.Option(help="For shapes: the variable that holds the part.")
     ] = None,
+    kind: Annotated[
+        str | None,
+        typer.Option(
+            help="Score as this kind whatever has its fields. Default: the row's, else the one that fits.",
+            metavar="|".join(registry.KINDS),
+        ),
+    ] = None,
 ) -> None:
     """Inspect one CAD answer, or score a file of answers of any kind. Exits with 3 if some lines are bad."""
     rules: dict[str, object] = {"scorer": scorer, "extraction": extraction, "reward": reward}
@@ -88,10 +98,8 @@ def score(
 
     with plain_errors(), open_scorer(settings, url, deadline) as service:
         overrides = {name: value for name, value in rules.items() if value is not None}
-        choices = Choices(overrides, spec, read_reference(reference) if reference else None)
-        if spec is not None:
-            parse_submission({"kind": "cad", "completion": None, "spec": spec})
-        parse_submission({"kind": "shape", "completion": None, "reference": "", **choices.for_kind("shape")})
+        choices = Choices(overrides, spec, read_reference(reference) if reference else None, kind)
+        _check(choices)
         if out and reference:
             refuse_inputs(out, [reference])
         if not single:
@@ -99,10 +107,8 @@ def score(
             return
         if drawing:
             check_replaceable(drawing, [file], mark=b'class="gaugeblock-drawing"', overwrite=overwrite)
-        target = (
-            {"kind": "shape", "reference": choices.reference} if reference else {"kind": "cad", "spec": spec}
-        )
-        submission = parse_submission({"completion": _reply(file), **target, **overrides})
+        answer = {"completion": _reply(file), **choices.defaults}
+        submission = parse_submission({**answer, **overrides, "kind": kind or kind_for(answer, choices).name})
         require_ready(service)
         result = service.score(submission)
         if as_json:
@@ -111,6 +117,23 @@ def score(
             show_inspection(result)
         if drawing and isinstance(submission, CadSubmission):
             _draw(submission, result, drawing)
+
+
+def _check(choices: Choices) -> None:
+    """Tell a wrong flag once, and not for every row. It is wrong if no kind that has the field takes it."""
+    kinds = [registry.named(choices.kind)] if choices.kind is not None else []
+    for name, value in (choices.defaults | choices.overrides).items():
+        refusals = []
+        for kind in (*kinds, *registry.KINDS.values()):
+            if name not in kind.submission.model_fields:
+                continue
+            try:
+                parse_submission(kind.example | {name: value})
+                break
+            except InvalidFields as refusal:
+                refusals.append(refusal)
+        else:
+            raise refusals[0]
 
 
 def _reply(file: Path) -> str:
@@ -122,9 +145,9 @@ def _reply(file: Path) -> str:
 
 
 def _draw(submission: CadSubmission, result: Result, out: Path) -> None:
-    from gaugeblock_service.evaluation import measured, rendering  # other commands need no templates
+    from gaugeblock_evaluation import rendering  # other commands need no templates
 
-    part = measured.Measured.model_validate(result.measured) if result.measured else None
+    part = Measured.model_validate(result.measured) if result.measured else None
     out.write_text(rendering.drawing(submission.plate, part), "utf-8")
 
 

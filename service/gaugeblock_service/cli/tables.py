@@ -6,9 +6,9 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from gaugeblock_service.evaluation.ranking import Leaderboard, Standing
-from gaugeblock_service.evaluation.report import Report, decimal, interval, percent
-from gaugeblock_service.evaluation.summaries import FIGURES, Summary
+from gaugeblock_evaluation.ranking import Leaderboard, Standing
+from gaugeblock_evaluation.report import Report, decimal, interval, percent
+from gaugeblock_evaluation.summaries import FIGURES, Summary
 
 _COUNTS = ("Reward", "Scored", "Zeros", "Unscored")
 _LISTED_MISTAKES = 8
@@ -25,7 +25,8 @@ def show_report(report: Report) -> None:
 
 def _blocks(report: Report) -> Iterator[Table | Text]:
     if report.cad:
-        yield Text(f"CAD, {report.cad.split} split, {report.rules_of('cad')}", "bold")
+        kind = report.ranked_kind
+        yield Text(f"{report.title_of(kind)}, {report.cad.split} split, {report.rules_of(kind)}", "bold")
         yield from _leaderboard(report.cad)
     for kind, summaries in report.summaries.items():
         yield Text(f"{kind}, {report.rules_of(kind)}", "bold")

@@ -7,12 +7,12 @@ from rich.console import Console
 from rich.table import Column, Table
 
 from gaugeblock.submissions import CadScorer
+from gaugeblock_evaluation.stream import require_ready
+from gaugeblock_evaluation.validation import trial
+from gaugeblock_evaluation.validation.mutants import mutants
 from gaugeblock_service.cli.options import with_settings
 from gaugeblock_service.cli.scorers import LOCAL_SETTINGS, Deadline, Url, open_scorer, progress_bar
-from gaugeblock_service.evaluation.stream import require_ready
 from gaugeblock_service.settings import Settings
-from gaugeblock_service.validation import trial
-from gaugeblock_service.validation.mutants import mutants
 
 commands = typer.Typer()
 

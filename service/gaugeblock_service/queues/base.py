@@ -10,17 +10,18 @@ from gaugeblock import Reference
 from gaugeblock_workers.jobs import LANES, Lane
 from gaugeblock_workers.slot import SlotStatus
 
-# Round trips take microseconds each, so they travel many at a time.
-CHUNK_JOBS: dict[Lane, int] = {"cad": 1, "roundtrip": 256}
+# Texts take microseconds each, so they travel many at a time.
+CHUNK_JOBS: dict[Lane, int] = {"program": 1, "text": 256}
 
 
-class Ticket(NamedTuple):
+class QueuedJob(NamedTuple):
     key: str
+    """A hash of all that can move its score."""
     job: str
-    reference: Reference | None = None
+    references: tuple[Reference, ...] = ()
 
 
-class Delivery(NamedTuple):
+class JobResult(NamedTuple):
     key: str
     verdict: str | None
     trouble: str = ""
@@ -48,7 +49,7 @@ class Queue(ABC):
     name: str
 
     def __init__(self) -> None:
-        self.deliver: Callable[[list[Delivery]], None] = lambda _: None
+        self.on_results: Callable[[list[JobResult]], None] = lambda _: None
         """Set by the dispatcher, and called from the queue's threads."""
         self.advanced_at = dict.fromkeys(LANES, time.monotonic())
 
@@ -59,8 +60,8 @@ class Queue(ABC):
     def close(self) -> None: ...
 
     @abstractmethod
-    def submit(self, lane: Lane, tickets: list[Ticket]) -> None:
-        """Never blocks. Each ticket is delivered once."""
+    def submit(self, lane: Lane, jobs: list[QueuedJob]) -> None:
+        """Never blocks. Each job gets one result."""
 
     @abstractmethod
     def health(self) -> Health:

@@ -7,11 +7,12 @@ import time
 from collections import Counter
 from concurrent.futures import Future, as_completed
 
-from gaugeblock_service.queues.base import CHUNK_JOBS, Delivery, Health, Queue, Ticket
+from gaugeblock_service.queues.base import CHUNK_JOBS, Health, JobResult, Queue, QueuedJob
 from gaugeblock_service.settings import Settings
-from gaugeblock_workers.jobs import LANES, Lane, load_job
+from gaugeblock_workers.jobs import LANES, Lane
+from gaugeblock_workers.kinds import load_job
 from gaugeblock_workers.sandbox.faults import Fault
-from gaugeblock_workers.slot import CadSlot, RoundtripSlot, SelfTestFailed, Slot
+from gaugeblock_workers.slot import SCORING_FAILED, ProgramSlot, SelfTestFailed, Slot, TextSlot
 
 log = logging.getLogger(__name__)
 
@@ -24,10 +25,10 @@ class EmbeddedQueue(Queue):
     def __init__(self, settings: Settings) -> None:
         super().__init__()
         self._slots: list[Slot] = [
-            CadSlot(settings.sandbox, settings.secret_files, settings.nice) for _ in range(settings.slots)
+            ProgramSlot(settings.sandbox, settings.secret_files, settings.nice) for _ in range(settings.slots)
         ]
-        self._slots.append(RoundtripSlot())
-        self._chunks = {lane: queue.SimpleQueue[list[Ticket]]() for lane in LANES}
+        self._slots.append(TextSlot())
+        self._chunks = {lane: queue.SimpleQueue[list[QueuedJob]]() for lane in LANES}
         self._closing = threading.Event()
         self._threads: list[threading.Thread] = []
 
@@ -49,9 +50,9 @@ class EmbeddedQueue(Queue):
         for thread in self._threads:
             thread.join()
 
-    def submit(self, lane: Lane, tickets: list[Ticket]) -> None:
-        for start in range(0, len(tickets), CHUNK_JOBS[lane]):
-            self._chunks[lane].put(tickets[start : start + CHUNK_JOBS[lane]])
+    def submit(self, lane: Lane, jobs: list[QueuedJob]) -> None:
+        for start in range(0, len(jobs), CHUNK_JOBS[lane]):
+            self._chunks[lane].put(jobs[start : start + CHUNK_JOBS[lane]])
 
     def health(self) -> Health:
         return Health(
@@ -84,16 +85,16 @@ class EmbeddedQueue(Queue):
             if not self._closing.wait(_RESTART_PAUSE_SECONDS):
                 log.error("a slot cannot restart", extra={"trouble": str(failure)})
             return
-        self.deliver([_score(slot, ticket) for ticket in chunk])
+        self.on_results([_score(slot, queued) for queued in chunk])
         self.advanced_at[slot.status.lane] = time.monotonic()
 
 
-def _score(slot: Slot, ticket: Ticket) -> Delivery:
-    references = {ticket.reference.digest: ticket.reference} if ticket.reference else {}
+def _score(slot: Slot, queued: QueuedJob) -> JobResult:
+    references = {reference.digest: reference for reference in queued.references}
     try:
-        return Delivery(ticket.key, slot.run(load_job(ticket.job), references.__getitem__).model_dump_json())
+        return JobResult(queued.key, slot.run(load_job(queued.job), references.__getitem__).model_dump_json())
     except Fault as fault:
-        return Delivery(ticket.key, None, str(fault))
+        return JobResult(queued.key, None, str(fault))
     except Exception:
-        log.exception("scoring failed", extra={"job": ticket.key})
-        return Delivery(ticket.key, None, "scoring failed; the service's log says why")
+        log.exception("scoring failed", extra={"job": queued.key})
+        return JobResult(queued.key, None, SCORING_FAILED)

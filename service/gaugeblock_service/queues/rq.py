@@ -13,7 +13,7 @@ import redis
 import rq
 from rq.utils import as_text
 
-from gaugeblock_service.queues.base import CHUNK_JOBS, Delivery, Health, Queue, Ticket
+from gaugeblock_service.queues.base import CHUNK_JOBS, Health, JobResult, Queue, QueuedJob
 from gaugeblock_service.settings import Settings
 from gaugeblock_workers import broker
 from gaugeblock_workers.jobs import LANES, Lane
@@ -22,7 +22,7 @@ from gaugeblock_workers.slot import SlotStatus
 log = logging.getLogger(__name__)
 
 _CHUNK_BYTES = 1 << 18
-_PARCELS_PER_CALL = 200
+_CHUNKS_PER_CALL = 200
 _HEALTH_SECONDS, _RECONCILE_SECONDS = 0.5, 3.0
 _RETRIES = 3
 _GIVEN_UP_SECONDS, _QUEUED_SECONDS = 30, 6 * 3600
@@ -53,9 +53,9 @@ return states
 """
 
 
-class _Parcel(NamedTuple):
+class _Chunk(NamedTuple):
     id: str
-    tickets: list[Ticket]
+    jobs: list[QueuedJob]
 
 
 class RqQueue(Queue):
@@ -67,12 +67,14 @@ class RqQueue(Queue):
         self._connection = broker.connect(settings.redis_url.get_secret_value())
         self._claim = self._connection.register_script(_CLAIM)
         self._queues = {lane: broker.queue_for(lane, self._connection) for lane in LANES}
-        # A round trip is cheaper to score again than to store.
+        # A text is cheaper to score again than to store.
         self._keeping: dict[Lane, broker.Keeping] = (
-            {"cad": {"seconds": settings.cache_ttl, "most": settings.cache_size}} if settings.cache else {}
+            {"program": {"seconds": settings.cache_ttl, "most": settings.cache_size}}
+            if settings.cache
+            else {}
         )
-        self._incoming = {lane: queue.SimpleQueue[list[Ticket]]() for lane in LANES}
-        self._awaited: dict[Lane, dict[str, _Parcel]] = {lane: {} for lane in LANES}
+        self._incoming = {lane: queue.SimpleQueue[list[QueuedJob]]() for lane in LANES}
+        self._awaited: dict[Lane, dict[str, _Chunk]] = {lane: {} for lane in LANES}
         self._reconcile_at = dict.fromkeys(LANES, 0.0)
         self._requeued = 0
         self._health = Health(outage="Redis has not answered yet")
@@ -91,8 +93,8 @@ class RqQueue(Queue):
     def close(self) -> None:
         self._closing.set()
 
-    def submit(self, lane: Lane, tickets: list[Ticket]) -> None:
-        self._incoming[lane].put(tickets)
+    def submit(self, lane: Lane, jobs: list[QueuedJob]) -> None:
+        self._incoming[lane].put(jobs)
 
     def health(self) -> Health:
         return self._health
@@ -146,60 +148,60 @@ class RqQueue(Queue):
                     self._reconcile_at[lanes[message["channel"]]] = 0
                 elif message["type"] == "message":
                     self.advanced_at[lane := lanes[message["channel"]]] = heard
-                    parcel_id, _, verdicts = message["data"].partition(b"\n")
-                    self._settle(lane, parcel_id.decode(), verdicts)
+                    chunk_id, _, verdicts = message["data"].partition(b"\n")
+                    self._settle(lane, chunk_id.decode(), verdicts)
 
     def _feed(self, lane: Lane) -> None:
-        incoming, tickets = self._incoming[lane], []
+        incoming, jobs = self._incoming[lane], []
         with contextlib.suppress(queue.Empty):
-            tickets += incoming.get(timeout=_HEALTH_SECONDS)
+            jobs += incoming.get(timeout=_HEALTH_SECONDS)
             for _ in range(incoming.qsize()):
-                tickets += incoming.get_nowait()
-        parcels = list(self._pack(lane, tickets))
-        self._awaited[lane].update((parcel.id, parcel) for parcel in parcels)
-        self._place(lane, parcels, first_time=True)
+                jobs += incoming.get_nowait()
+        chunks = list(self._pack(lane, jobs))
+        self._awaited[lane].update((chunk.id, chunk) for chunk in chunks)
+        self._place(lane, chunks, first_time=True)
         # Pub/sub loses messages and Redis may lose jobs, so all that is awaited is looked up now and then.
         if time.monotonic() >= self._reconcile_at[lane]:
             self._reconcile_at[lane] = time.monotonic() + _RECONCILE_SECONDS
             self._place(lane, list(self._awaited[lane].copy().values()), first_time=False)
 
-    def _pack(self, lane: Lane, tickets: list[Ticket]) -> Iterator[_Parcel]:
-        chunk: list[Ticket] = []
+    def _pack(self, lane: Lane, jobs: list[QueuedJob]) -> Iterator[_Chunk]:
+        members: list[QueuedJob] = []
         size = 0
-        for count, ticket in enumerate(tickets, 1):
-            chunk.append(ticket)
-            size += len(ticket.job)
-            if len(chunk) == CHUNK_JOBS[lane] or size >= _CHUNK_BYTES or count == len(tickets):
+        for count, queued in enumerate(jobs, 1):
+            members.append(queued)
+            size += len(queued.job)
+            if len(members) == CHUNK_JOBS[lane] or size >= _CHUNK_BYTES or count == len(jobs):
                 # Named by its content, so that equal work from any front door is one job.
-                content = repr((lane in self._keeping, [ticket.key for ticket in chunk]))
-                yield _Parcel(hashlib.sha256(content.encode()).hexdigest()[:40], chunk)
-                chunk, size = [], 0
+                content = repr((lane in self._keeping, [member.key for member in members]))
+                yield _Chunk(hashlib.sha256(content.encode()).hexdigest()[:40], members)
+                members, size = [], 0
 
-    def _place(self, lane: Lane, parcels: list[_Parcel], *, first_time: bool) -> None:
-        for start in range(0, len(parcels), _PARCELS_PER_CALL):
-            some = [p for p in parcels[start : start + _PARCELS_PER_CALL] if p.id in self._awaited[lane]]
+    def _place(self, lane: Lane, chunks: list[_Chunk], *, first_time: bool) -> None:
+        for start in range(0, len(chunks), _CHUNKS_PER_CALL):
+            some = [c for c in chunks[start : start + _CHUNKS_PER_CALL] if c.id in self._awaited[lane]]
             # Before the claim, which is short, and so that no worker finds a job without its reference.
-            needed = (ticket.reference for parcel in some for ticket in parcel.tickets)
-            broker.keep_references(self._connection, {one.digest: one for one in needed if one})
-            keys = [key for p in some for key in (rq.job.Job.key_for(p.id), broker.verdict_key(p.id))]
+            needed = (one for chunk in some for queued in chunk.jobs for one in queued.references)
+            broker.keep_references(self._connection, {one.digest: one for one in needed})
+            keys = [key for c in some for key in (rq.job.Job.key_for(c.id), broker.verdict_key(c.id))]
             ours = []
-            for parcel, state in zip(some, self._claim(keys), strict=True):
+            for chunk, state in zip(some, self._claim(keys), strict=True):
                 if state == b"ours":
-                    ours.append(self._job_data(lane, parcel))
+                    ours.append(self._job_data(lane, chunk))
                 elif state == b"failed":
-                    self._settle(lane, parcel.id, None)
+                    self._settle(lane, chunk.id, None)
                 elif state != b"live":
-                    self._settle(lane, parcel.id, state, reused=first_time)
+                    self._settle(lane, chunk.id, state, reused=first_time)
             if ours:
                 self._queues[lane].enqueue_many(ours)
                 self._requeued += 0 if first_time else len(ours)
 
-    def _job_data(self, lane: Lane, parcel: _Parcel) -> rq.queue.EnqueueData:
+    def _job_data(self, lane: Lane, chunk: _Chunk) -> rq.queue.EnqueueData:
         return rq.Queue.prepare_data(
             "gaugeblock.score",
-            kwargs={"jobs": [ticket.job for ticket in parcel.tickets], "keeping": self._keeping.get(lane)},
-            job_id=parcel.id,
-            description=f"{len(parcel.tickets)} {lane}",
+            kwargs={"jobs": [queued.job for queued in chunk.jobs], "keeping": self._keeping.get(lane)},
+            job_id=chunk.id,
+            description=f"{len(chunk.jobs)} {lane}",
             timeout=-1,
             result_ttl=0,
             ttl=_QUEUED_SECONDS,
@@ -207,13 +209,15 @@ class RqQueue(Queue):
             retry=rq.Retry(_RETRIES, enqueue_at_front=True),
         )
 
-    def _settle(self, lane: Lane, parcel_id: str, verdicts: bytes | None, *, reused: bool = False) -> None:
-        if not (parcel := self._awaited[lane].pop(parcel_id, None)):
+    def _settle(self, lane: Lane, chunk_id: str, verdicts: bytes | None, *, reused: bool = False) -> None:
+        if not (chunk := self._awaited[lane].pop(chunk_id, None)):
             return
-        keys = [ticket.key for ticket in parcel.tickets]
+        keys = [queued.key for queued in chunk.jobs]
         if verdicts is None:
-            log.error(_GAVE_UP, extra={"job": parcel_id})
-            self.deliver([Delivery(key, None, _GAVE_UP) for key in keys])
+            log.error(_GAVE_UP, extra={"job": chunk_id})
+            self.on_results([JobResult(key, None, _GAVE_UP) for key in keys])
         else:
             lines = verdicts.decode().split("\n")
-            self.deliver([Delivery(key, line, reused=reused) for key, line in zip(keys, lines, strict=True)])
+            self.on_results(
+                [JobResult(key, line, reused=reused) for key, line in zip(keys, lines, strict=True)]
+            )

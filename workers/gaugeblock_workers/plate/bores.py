@@ -9,6 +9,7 @@ from OCP.BRepClass3d import BRepClass3d_SolidClassifier
 from OCP.gp import gp_Pnt
 from OCP.TopAbs import TopAbs_State
 
+from gaugeblock_workers.kernel.errors import raise_unless_geometric
 from gaugeblock_workers.plate.facts import Bore, Box
 from gaugeblock_workers.plate.surfaces import Cylinder, Face, Plane, bounds
 
@@ -72,7 +73,8 @@ def rod_passes(hole: Bore, shape: cq.Shape, box: Box) -> bool:
     try:
         rod = cq.Solid.makeCylinder(hole.diameter / 4, box.size[2] + 2, (hole.x, hole.y, box.low[2] - 1))
         return bool(shape.intersect(rod).Volume() < 1e-6)
-    except Exception:
+    except Exception as error:
+        raise_unless_geometric(error)
         return False
 
 

@@ -8,6 +8,7 @@ from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy
 from OCP.BRepCheck import BRepCheck_Analyzer
 from OCP.ShapeFix import ShapeFix_ShapeTolerance
 
+from gaugeblock_workers.kernel.errors import raise_unless_geometric
 from gaugeblock_workers.plate.facts import Bore, Box
 from gaugeblock_workers.plate.surfaces import Cylinder, Face, Plane, bounds
 
@@ -36,6 +37,7 @@ def other_feature(
         if not (extra <= _RESIDUAL_MM3 and missing <= _RESIDUAL_MM3):
             return f"{extra:.4g} mm3 more and {missing:.4g} mm3 less material than a drilled box"
     except Exception as error:
+        raise_unless_geometric(error)
         return f"the form cannot be checked: {type(error).__name__}"
     return None
 

@@ -4,10 +4,10 @@ import itertools
 import math
 from collections import Counter
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from gaugeblock.results import Check
-from gaugeblock.submissions import CadScorer
-from gaugeblock.tasks.specs import PlateSpec
+from gaugeblock.tasks.specs import CadScorer, PlateSpec
 from gaugeblock_workers.plate.facts import Bore, Facts
 
 
@@ -38,32 +38,42 @@ REQUIREMENTS = (
 )
 _MATERIAL_SHARE, _PLATE_SHARE, _VOLUME_SLACK = 0.03, 0.12, 1e-6
 
-Finding = tuple[bool, str]
+
+class Finding(NamedTuple):
+    passed: bool
+    measured: str
+    wanted: str
+    detail: str | None = None
+    """Where "measured, wanted ..." would not read well."""
+
+    def check(self, name: str) -> Check:
+        check = Check.of(name, self.passed, self.measured, self.wanted)
+        check.detail = self.detail or check.detail
+        return check
 
 
 def gates(facts: Facts, spec: PlateSpec) -> list[Check]:
     most_holes = 3 * spec.hole_count
     drilled = math.prod(facts.box.size) - sum(_disc(hole.diameter) * hole.depth for hole in facts.holes)
     findings = {
-        "gate:single_solid": (facts.solids == 1, f"{facts.solids}, wanted 1 solid"),
+        "gate:single_solid": Finding(facts.solids == 1, str(facts.solids), "1 solid"),
         "gate:clean_solid": _clean_solid(facts),
         "gate:simple_through_holes": _through_holes(facts),
-        "gate:hole_count_sane": (
-            len(facts.holes) <= most_holes,
-            f"{len(facts.holes)}, wanted at most {most_holes} holes",
+        "gate:hole_count_sane": Finding(
+            len(facts.holes) <= most_holes, str(len(facts.holes)), f"at most {most_holes} holes"
         ),
         "gate:is_plate": _volume_near(facts.volume, drilled, _PLATE_SHARE),
     }
-    return [Check(name=name, passed=passed, detail=detail) for name, (passed, detail) in findings.items()]
+    return [finding.check(name) for name, finding in findings.items()]
 
 
 def requirements(facts: Facts, spec: PlateSpec, rubric: Rubric) -> list[Check]:
     def near(measured: list[float], wanted: float, tolerance: float = rubric.length_tolerance) -> Finding:
-        want = f"wanted {_mm(wanted)} ± {tolerance}"
+        want = f"{_mm(wanted)} ± {tolerance}"
         if not measured:
-            return False, f"not measurable without a hole, {want}"
+            return Finding(False, "not measurable without a hole", want)
         worst = max(measured, key=lambda value: abs(value - wanted))
-        return abs(worst - wanted) <= tolerance + rubric.slack, f"{_mm(worst)} mm, {want}"
+        return Finding(abs(worst - wanted) <= tolerance + rubric.slack, f"{_mm(worst)} mm", want)
 
     box, holes = facts.box, facts.holes
     length, width, thickness = box.size
@@ -77,7 +87,7 @@ def requirements(facts: Facts, spec: PlateSpec, rubric: Rubric) -> list[Check]:
         near([length], spec.length),
         near([width], spec.width),
         near([thickness], spec.thickness),
-        (len(holes) == spec.hole_count, f"{len(holes)}, wanted {spec.hole_count} holes"),
+        Finding(len(holes) == spec.hole_count, str(len(holes)), f"{spec.hole_count} holes"),
         near([hole.diameter for hole in holes], spec.hole_diameter, rubric.diameter_tolerance),
         _pattern(holes, spec, rubric),
         _volume_near(facts.volume, nominal, _MATERIAL_SHARE),
@@ -85,37 +95,39 @@ def requirements(facts: Facts, spec: PlateSpec, rubric: Rubric) -> list[Check]:
         near([box.mid_height], 0),
     ]
     if rubric.exact:
-        unmet = facts.other_feature
-        findings.append((unmet is None, f"not met: {unmet}" if unmet else "a drilled box and nothing else"))
-    return [
-        Check(name=name, passed=passed, detail=detail)
-        for name, (passed, detail) in zip(REQUIREMENTS, findings, strict=False)
-    ]
+        findings.append(_unless(facts.other_feature, "no other feature", "a drilled box and nothing else"))
+    return [finding.check(name) for name, finding in zip(REQUIREMENTS, findings, strict=False)]
+
+
+def _unless(flaw: str | None, wanted: str, otherwise: str) -> Finding:
+    return Finding(not flaw, flaw or otherwise, wanted, f"not met: {flaw}" if flaw else otherwise)
 
 
 def _clean_solid(facts: Facts) -> Finding:
-    if not facts.valid:
-        return False, "not met: the kernel finds the shape invalid"
-    if facts.shells != facts.solids:
-        return False, f"{facts.shells} shells for {facts.solids} solid(s), wanted one each, so no cavity"
-    if facts.loose_items:
-        return False, f"{facts.loose_items} loose shell(s), face(s), edge(s) or point(s), wanted none"
-    return True, "valid, with no cavity and nothing loose"
+    if facts.valid and facts.shells != facts.solids:
+        return Finding(False, f"{facts.shells} shells for {facts.solids} solid(s)", "one each, so no cavity")
+    if facts.valid and facts.loose_items:
+        return Finding(False, f"{facts.loose_items} loose shell(s), face(s), edge(s) or point(s)", "none")
+    flaw = None if facts.valid else "the kernel finds the shape invalid"
+    return _unless(flaw, "a valid solid", "valid, with no cavity and nothing loose")
 
 
 def _through_holes(facts: Facts) -> Finding:
+    def unless(flaw: str | None) -> Finding:
+        return _unless(flaw, "plain through holes", "every hole is plain, open and goes through")
+
     if not facts.holes:
-        return False, "not met: there is no round hole along Z"
+        return unless("there is no round hole along Z")
     diameters = Counter((round(hole.x, 3), round(hole.y, 3)) for hole in facts.holes)
     for hole in facts.holes:
         if diameters[round(hole.x, 3), round(hole.y, 3)] > 1:
-            return False, f"not met: the hole at {_at(hole.x, hole.y)} has more than one diameter"
+            return unless(f"the hole at {_at(hole.x, hole.y)} has more than one diameter")
         if not hole.spans(facts.box):
-            depth = f"{_mm(hole.depth)} mm deep, wanted all {_mm(facts.box.size[2])} mm"
-            return False, f"not met: the hole at {_at(hole.x, hole.y)} is {depth}"
-    if blocked := facts.blocked_hole:
-        return False, f"not met: the hole at {_at(blocked.x, blocked.y)} is blocked"
-    return True, "every hole is plain, open and goes through"
+            found = f"the hole at {_at(hole.x, hole.y)} is {_mm(hole.depth)} mm deep"
+            wanted = f"all {_mm(facts.box.size[2])} mm"
+            return Finding(False, found, wanted, f"not met: {found}, wanted {wanted}")
+    blocked = facts.blocked_hole
+    return unless(f"the hole at {_at(blocked.x, blocked.y)} is blocked" if blocked else None)
 
 
 def _pattern(holes: list[Bore], spec: PlateSpec, rubric: Rubric) -> Finding:
@@ -134,16 +146,16 @@ def _pattern(holes: list[Bore], spec: PlateSpec, rubric: Rubric) -> Finding:
             for group in itertools.combinations(nearby, size)
         )
     x, y = centres[-1]
-    wanted = f"wanted at (±{_mm(x)}, ±{_mm(y)}) within {rubric.length_tolerance}"
+    wanted = f"at (±{_mm(x)}, ±{_mm(y)}) within {rubric.length_tolerance}"
     if served == len(centres) or not holes:
-        return served == len(centres), f"{served} of {len(centres)} holes in place, {wanted}"
+        return Finding(served == len(centres), f"{served} of {len(centres)} holes in place", wanted)
     found = ", ".join(_at(hole.x, hole.y) for hole in holes[:4]) + (", ..." if len(holes) > 4 else "")
-    return False, f"{served} of {len(centres)} holes in place, found at {found}, {wanted}"
+    return Finding(False, f"{served} of {len(centres)} holes in place, found at {found}", wanted)
 
 
 def _volume_near(volume: float, wanted: float, share: float) -> Finding:
     passed = wanted > 0 and abs(volume - wanted) <= share * wanted + _VOLUME_SLACK
-    return passed, f"{volume:.6g} mm3, wanted {wanted:.6g} ± {share:.0%}"
+    return Finding(passed, f"{volume:.6g} mm3", f"{wanted:.6g} ± {share:.0%}")
 
 
 def _disc(diameter: float) -> float:

@@ -1,22 +1,61 @@
 """From a plate job to its verdict."""
 
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import TypeAdapter
 
+from gaugeblock.kinds.plate.submission import CadSubmission
 from gaugeblock.results import Check, Result
-from gaugeblock.submissions import CadScorer
-from gaugeblock.tasks.specs import PlateSpec
+from gaugeblock.tasks.reference import reference_program
+from gaugeblock.tasks.sampler import spec_by_id
+from gaugeblock.tasks.specs import CadScorer, PlateSpec
 from gaugeblock.text import printable
-from gaugeblock_workers.jobs import PlateJob
+from gaugeblock_workers.jobs import ProgramJob
+from gaugeblock_workers.judges import Fetch, KnownAnswer, ProgramJudge
 from gaugeblock_workers.plate import rules
 from gaugeblock_workers.plate.facts import Bore, Facts
+from gaugeblock_workers.programs import BUILT_FLOOR, program_in, unbuilt
 from gaugeblock_workers.sandbox.faults import NotBuilt
-from gaugeblock_workers.sandbox.jail import Jail
+from gaugeblock_workers.sandbox.jail import Jail, Limits
 
-BUILT_FLOOR = 0.05
 _LISTED_BORES = 32
 _FACTS = TypeAdapter(Facts)
+_RIGHT = reference_program(spec_by_id("plate-01"))
+# What is not one clean solid takes booleans that a right plate is spared.
+_HOLLOW = f"{_RIGHT}result = result.cut(cq.Workplane().box(1, 1, 1))"
+
+
+class PlateJob(ProgramJob):
+    kind: Literal["cad"] = "cad"
+    program: str
+    spec: PlateSpec
+    scorer: CadScorer
+
+
+def _known(program: str, reward: float, *failed_checks: str) -> KnownAnswer:
+    submission = {"kind": "cad", "completion": program, "spec": "plate-01", "scorer": "0.5.0"}
+    return KnownAnswer(submission, reward, failed_checks)
+
+
+class PlateJudge(ProgramJudge[CadSubmission, PlateJob]):
+    job = PlateJob
+    scorers = tuple(rules.RUBRICS)
+    known_answers = (
+        _known(_RIGHT, 1),
+        _known(_HOLLOW, BUILT_FLOOR, "gate:clean_solid", "R9:no_other_features"),
+    )
+
+    @classmethod
+    def job_for(cls, submission: CadSubmission, limits: Limits) -> PlateJob | Result:
+        try:
+            program = program_in(submission.completion, submission.extraction)
+        except NotBuilt as failure:
+            return not_built(failure, submission.scorer)
+        spec = submission.plate.model_copy(update={"id": None})
+        return PlateJob(program=program, spec=spec, scorer=submission.scorer, limits=limits)
+
+    def score(self, job: PlateJob, fetch: Fetch, jail: Jail) -> Result:
+        return score(job, jail)
 
 
 def score(job: PlateJob, jail: Jail) -> Result:
@@ -36,7 +75,7 @@ def judge(facts: Facts, spec: PlateSpec, scorer: CadScorer) -> Result:
     share = round(sum(check.passed for check in requirements) / len(requirements), 4) if gates_passed else 0
     reward = max(share, BUILT_FLOOR)
     for check in (checks := gates + requirements):
-        check.detail = printable(check.detail)
+        check.detail, check.measured = printable(check.detail), printable(check.measured)
     failures = [f"{check.name} is {check.detail}" for check in checks if not check.passed]
     return Result(
         kind="cad",
@@ -52,15 +91,7 @@ def judge(facts: Facts, spec: PlateSpec, scorer: CadScorer) -> Result:
 
 
 def not_built(failure: NotBuilt, scorer: CadScorer) -> Result:
-    return Result(
-        kind="cad",
-        status="scored",
-        scorer=scorer,
-        reward=0.0,
-        outcome=failure.outcome,
-        detail=printable(failure.detail),
-        metrics=_metrics(0.0, False, []),
-    )
+    return unbuilt(failure, "cad", scorer, _metrics(0.0, False, []))
 
 
 def _metrics(reward: float, gates_passed: bool, requirements: list[Check]) -> dict[str, float]:

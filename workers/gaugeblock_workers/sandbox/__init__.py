@@ -1,5 +1,5 @@
-"""The jail.
+"""Isolation, and nothing else. What runs inside it is named by whoever starts a jail.
 
-`builder`, `program`, `inspector`, `policy` and `tuning` run on its far side and never import `gaugeblock`.
-`jail`, `remote`, `meter` and `selftest` run in the slot and never import the kernel.
+`builder` and `policy` run on its far side and never import `gaugeblock`.
+`jail`, `remote`, `meter` and `selftest` run in the slot.
 """

@@ -3,49 +3,44 @@
 It only forks and reaps. No spec, program or BREP passes through it, for its heap is every later fork's too.
 """
 
+import importlib
 import json
 import os
 import signal
 import socket
 import sys
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
 
-from gaugeblock_workers.sandbox import priority, scratch, tuning
-from gaugeblock_workers.sandbox.channel import MAX_CONTROL_BYTES, Channel, Tag, frame
+from gaugeblock_workers.sandbox import priority, scratch
+from gaugeblock_workers.sandbox.channel import CAD_RUNTIME, MAX_CONTROL_BYTES, Channel, Tag, frame
 from gaugeblock_workers.sandbox.policy import Policy, die_with
 from gaugeblock_workers.signals import on_stop
 
 
 class Builder:
-    def __init__(self, control: socket.socket, folder: Path, secrets: list[Path]) -> None:
+    def __init__(
+        self, control: socket.socket, folder: Path, secrets: list[Path], runtime: str = CAD_RUNTIME
+    ) -> None:
+        """`runtime` is the module that is kept warm. It has `VERSIONS`, `ROLES` and `freeze`."""
         self._control = control
         self._children: set[int] = set()
-        self._versions = tuning.load_kernel()
+        self._runtime = importlib.import_module(runtime)
         self._policy = Policy(folder, secrets)
-
-        # Not at the top, since these import the kernel and tuning must come first.
-        from gaugeblock_workers.sandbox import inspector, program
-
-        self._prepare: dict[str, Callable[..., Callable[[Channel], None]]] = {
-            "program": program.prepare,
-            "inspector": inspector.prepare,
-        }
         scratch.empty(folder)
-        tuning.freeze()
+        self._runtime.freeze()
 
     def serve(self) -> None:
         """Obey the slot until it hangs up or dies."""
         try:
-            self._reply({"versions": self._versions, "missing": self._policy.missing})
+            self._reply({"versions": self._runtime.VERSIONS, "missing": self._policy.missing})
             while True:
                 message, descriptors, _, _ = socket.recv_fds(self._control, MAX_CONTROL_BYTES, 1)
                 if not message:
                     return
                 match json.loads(message):
-                    case {"fork": order}:
-                        self._reply(self._fork(order, descriptors[0]))
+                    case {"fork": plan}:
+                        self._reply(self._fork(plan, descriptors[0]))
                     case {"nice": nice}:
                         priority.give_way(nice)
                         self._reply(None)
@@ -62,23 +57,23 @@ class Builder:
     def _reply(self, message: object) -> None:
         self._control.send(json.dumps(message).encode())
 
-    def _fork(self, order: dict[str, Any], descriptor: int) -> int:
+    def _fork(self, plan: dict[str, Any], descriptor: int) -> int:
         builder = os.getpid()
         if (pid := os.fork()) == 0:
-            self._become(order, descriptor, builder)
+            self._become(plan, descriptor, builder)
         os.close(descriptor)
         self._children.add(pid)
         return pid
 
-    def _become(self, order: dict[str, Any], descriptor: int, builder: int) -> NoReturn:
+    def _become(self, plan: dict[str, Any], descriptor: int, builder: int) -> NoReturn:
         channel = Channel(descriptor)
         leave = os._exit  # held here, out of a program's easy reach
         try:
             try:
                 die_with(builder)
                 os.dup2(1, 2)
-                run = self._prepare[order["role"]](**order["arguments"])
-                self._policy.enter(**order["policy"], keep=descriptor)
+                run = self._runtime.ROLES[plan["role"]](**plan["arguments"])
+                self._policy.enter(**plan["policy"], keep=descriptor)
             except Exception as error:
                 channel.send(frame(Tag.FAILURE, repr(error).encode()))
             else:
@@ -103,9 +98,9 @@ class Builder:
 def main() -> None:
     # A stop signal sent to the whole service must not end a program: that would look like its own crash.
     on_stop(signal.SIG_IGN)
-    folder = Path.cwd()
+    folder, (descriptor, runtime, *secrets) = Path.cwd(), sys.argv[1:]
     try:
-        Builder(socket.socket(fileno=int(sys.argv[1])), folder, [Path(path) for path in sys.argv[2:]]).serve()
+        Builder(socket.socket(fileno=int(descriptor)), folder, list(map(Path, secrets)), runtime).serve()
     finally:
         scratch.remove(folder)
     os._exit(0)

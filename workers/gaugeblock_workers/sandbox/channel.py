@@ -11,6 +11,7 @@ from gaugeblock_workers.sandbox.faults import NotBuilt
 HEADER = struct.Struct("!BI")
 MAX_REPLY_BYTES = 8 << 20
 MAX_CONTROL_BYTES = 1 << 16
+CAD_RUNTIME = "gaugeblock_workers.kernel.runtime"
 
 
 class Tag(enum.IntEnum):
@@ -29,7 +30,7 @@ def request_frame(arguments: dict[str, Any], data: bytes = b"") -> bytes:
 
 
 def failure_frame(failure: NotBuilt) -> bytes:
-    return frame(Tag.FAILURE, json.dumps([failure.outcome, failure.detail[:1000]]).encode())
+    return frame(Tag.FAILURE, json.dumps([failure.outcome, failure.detail[:1000], failure.cause]).encode())
 
 
 class Channel:

@@ -13,15 +13,17 @@ Failure: TypeAlias = Literal[
     "too_large",
     "unmeasurable",
 ]
+Cause: TypeAlias = Literal["cut_off", "python", "cadquery", "kernel"]
 
 
 class NotBuilt(Exception):
     """The answer's own failure, which earns 0."""
 
-    def __init__(self, outcome: Failure, detail: str) -> None:
+    def __init__(self, outcome: Failure, detail: str, cause: Cause | None = None) -> None:
         super().__init__(detail)
         self.outcome = outcome
         self.detail = detail
+        self.cause = cause
 
 
 class Fault(Exception):

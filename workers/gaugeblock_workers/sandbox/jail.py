@@ -1,4 +1,4 @@
-"""Running a program and measuring its part, and deciding whose fault it is when either goes wrong."""
+"""Running programs and inspectors, and deciding whose fault it is when one goes wrong."""
 
 import errno
 import json
@@ -7,7 +7,7 @@ import os
 import shutil
 import signal
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -15,8 +15,8 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter
 
 from gaugeblock_workers.sandbox import scratch
-from gaugeblock_workers.sandbox.channel import Tag, request_frame
-from gaugeblock_workers.sandbox.faults import Failure, Fault, NotBuilt
+from gaugeblock_workers.sandbox.channel import CAD_RUNTIME, Tag, request_frame
+from gaugeblock_workers.sandbox.faults import Cause, Failure, Fault, NotBuilt
 from gaugeblock_workers.sandbox.remote import BuilderHandle, Exited, Fork, Garbled, OutOfTime
 
 log = logging.getLogger(__name__)
@@ -27,7 +27,7 @@ _INSPECTIONS_PER_FORK = 500
 _GREEDY_BYTES = 256 << 20
 # Far above any real part, and low enough that no product of three overflows in a rubric.
 _LARGEST_FACT = 1e60
-_FAILURE = TypeAdapter(tuple[Failure, str])
+_FAILURE = TypeAdapter(tuple[Failure, str, Cause | None] | tuple[Failure, str])
 
 
 @dataclass(frozen=True)
@@ -47,8 +47,17 @@ class _Doubtful(Exception):
 class Jail:
     """One builder and its forks. After a Fault or an OSError it must be closed, not used again."""
 
-    def __init__(self, secrets: Iterable[Path] = (), events: Counter[str] | None = None) -> None:
-        self.builder = BuilderHandle(secrets)
+    def __init__(
+        self,
+        secrets: Iterable[Path] = (),
+        events: Counter[str] | None = None,
+        runtime: str = CAD_RUNTIME,
+        environment: Mapping[str, str] | None = None,
+    ) -> None:
+        self.builder = BuilderHandle(secrets, runtime, environment)
+        self.failed_inspections = 0
+        self.generation = 0
+        """Changes whenever an inspector starts or ends."""
         self._events = Counter() if events is None else events
         self._inspectors: dict[str, Fork] = {}
 
@@ -67,6 +76,12 @@ class Jail:
     def transform(self, data: bytes, limits: Limits, module: str, **arguments: Any) -> bytes:
         """Like `inspect`, for bytes that only another inspector will read."""
         return self._insist(lambda: self._inspect(request_frame(arguments, data), limits, module, bytes))
+
+    def end_inspectors(self) -> None:
+        """To free their memory. Each starts again when it is needed."""
+        while self._inspectors:
+            self.generation += 1
+            self._inspectors.popitem()[1].close()
 
     def close(self) -> None:
         while self._inspectors:
@@ -106,7 +121,10 @@ class Jail:
                 quota = f"{scratch.MAX_BYTES >> 20} MiB or {scratch.MAX_ENTRIES} files"
                 raise NotBuilt("too_large", f"the program wrote more than {quota}")
 
-        out_of_time = NotBuilt("timeout", f"the program ran for more than {limits.exec_timeout:g} s")
+        out_of_time = NotBuilt(
+            "timeout",
+            f"the program ran for more than {limits.exec_timeout:g} s (exec_timeout sets the limit)",
+        )
         try:
             reply = program.exchange(request, limits.exec_timeout, keep_quota)
             keep_quota()
@@ -125,6 +143,7 @@ class Jail:
         try:
             return _ask(inspector, request, limits, read)
         except (NotBuilt, _Doubtful) as failure:
+            self.failed_inspections += 1
             if isinstance(failure, NotBuilt) and failure.outcome == "no_solid":
                 raise
             self._retire(module)
@@ -133,9 +152,10 @@ class Jail:
                 raise _Doubtful(failure) from failure
             raise
         except OutOfTime:
+            self.failed_inspections += 1
             self._retire(module)
             detail = f"measuring the part took more than {limits.measure_timeout:g} s"
-            raise NotBuilt("unmeasurable", detail) from None
+            raise NotBuilt("unmeasurable", f"{detail} (measure_timeout sets the limit)") from None
 
     def _inspector(self, module: str, limits: Limits) -> Fork:
         policy = {"mem_mb": limits.mem_mb, "cpu_seconds": None, "may_write": False}
@@ -144,11 +164,13 @@ class Jail:
         if current and (current.order != order or current.requests >= _INSPECTIONS_PER_FORK):
             self._retire(module)
         if module not in self._inspectors:
+            self.generation += 1
             self._inspectors[module] = Fork(self.builder, order)
         return self._inspectors[module]
 
     def _retire(self, module: str) -> None:
         self._events["inspector_restarts"] += 1
+        self.generation += 1
         self._inspectors.pop(module).close()
 
 

@@ -10,12 +10,12 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from gaugeblock_workers.sandbox import allocator, scratch
-from gaugeblock_workers.sandbox.channel import HEADER, MAX_CONTROL_BYTES, MAX_REPLY_BYTES, Tag
+from gaugeblock_workers.sandbox import scratch
+from gaugeblock_workers.sandbox.channel import CAD_RUNTIME, HEADER, MAX_CONTROL_BYTES, MAX_REPLY_BYTES, Tag
 from gaugeblock_workers.sandbox.faults import Fault
 from gaugeblock_workers.sandbox.meter import Meter
 
@@ -42,16 +42,21 @@ class Garbled(Exception):
 class BuilderHandle:
     """Starts a builder by exec, so that it inherits none of this process's memory or environment."""
 
-    def __init__(self, secrets: Iterable[Path]) -> None:
+    def __init__(
+        self,
+        secrets: Iterable[Path],
+        runtime: str = CAD_RUNTIME,
+        environment: Mapping[str, str] | None = None,
+    ) -> None:
         self.scratch = Path(tempfile.mkdtemp(prefix="gaugeblock-")).resolve()
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self._complaints = tempfile.TemporaryFile()  # noqa: SIM115
         command = [sys.executable, "-P", "-m", "gaugeblock_workers.sandbox.builder", str(theirs.fileno())]
         with theirs:
             self._process = subprocess.Popen(
-                [*command, *map(str, secrets)],
+                [*command, runtime, *map(str, secrets)],
                 cwd=self.scratch,
-                env=_clean_environment(self.scratch),
+                env={**(environment or {}), **_clean_environment(self.scratch)},
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=self._complaints,
@@ -189,7 +194,6 @@ def _clean_environment(folder: Path) -> dict[str, str]:
     return {
         **{name: os.environ[name] for name in _INHERITED_VARIABLES if name in os.environ},
         **dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "VTK_SMP_MAX_THREADS"), "1"),
-        **allocator.environment(),
         "HOME": str(folder),
         "TMPDIR": str(folder),
         "PATH": "/usr/bin:/bin",

@@ -109,5 +109,5 @@ def _failure_of(jail: Jail, code: str) -> str | None:
     try:
         jail.build(code, Limits())
     except NotBuilt as failure:
-        return failure.detail.rpartition("AssertionError: ")[2]
+        return failure.detail
     return None

@@ -1,6 +1,6 @@
 """From the BREP that a program made to its mesh. Runs in an inspector that sees no reference."""
 
-from gaugeblock_workers.sandbox.inspector import read_brep
+from gaugeblock_workers.kernel.inspector import read_brep
 from gaugeblock_workers.shape.parts import filled
 
 

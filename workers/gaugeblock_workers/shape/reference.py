@@ -9,8 +9,8 @@ from OCP.IFSelect import IFSelect_ReturnStatus
 from OCP.STEPControl import STEPControl_Reader
 from trimesh.exchange.stl import load_stl
 
+from gaugeblock_workers.kernel.inspector import read_brep
 from gaugeblock_workers.sandbox.faults import NotBuilt
-from gaugeblock_workers.sandbox.inspector import read_brep
 from gaugeblock_workers.shape import solids, topology
 from gaugeblock_workers.shape.meshes import MAX_BREP_TRIANGLES, MAX_STL_TRIANGLES, Mesh, check_size
 from gaugeblock_workers.shape.parts import filled

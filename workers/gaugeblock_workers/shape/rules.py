@@ -2,8 +2,10 @@
 
 import dataclasses
 
-from gaugeblock.results import UNBUILT_SHAPE_METRICS, Check, Result
-from gaugeblock.text import printable
+from gaugeblock.kinds.shape.feedback import UNBUILT_SHAPE_METRICS
+from gaugeblock.results import Check, Result
+from gaugeblock_workers import references
+from gaugeblock_workers.programs import unbuilt
 from gaugeblock_workers.sandbox.faults import NotBuilt
 from gaugeblock_workers.shape.facts import Comparison
 
@@ -12,11 +14,9 @@ SCORER = "1"
 
 def judge(found: Comparison, threshold: float, *, valid: bool) -> Result:
     answer, reference = found.answer, found.reference
-    overlap = Check(
-        name="iou", passed=found.iou >= threshold, detail=f"{found.iou:g}, wanted {threshold:g} or more"
-    )
+    overlap = Check.of("iou", found.iou >= threshold, f"{found.iou:g}", f"{threshold:g} or more")
     counts = [
-        Check(name=name, passed=got == wanted, detail=f"{got}, wanted {wanted}")
+        Check.of(name, got == wanted, str(got), str(wanted))
         for name, got, wanted in (
             ("bodies", answer.bodies, reference.bodies),
             ("through_holes", answer.through_holes, reference.through_holes),
@@ -44,16 +44,8 @@ def judge(found: Comparison, threshold: float, *, valid: bool) -> Result:
 
 
 def not_built(failure: NotBuilt) -> Result:
-    return Result(
-        kind="shape",
-        status="scored",
-        scorer=SCORER,
-        reward=0.0,
-        outcome=failure.outcome,
-        detail=printable(failure.detail),
-        metrics=dict(UNBUILT_SHAPE_METRICS),
-    )
+    return unbuilt(failure, "shape", SCORER, UNBUILT_SHAPE_METRICS)
 
 
 def bad_reference(why: str) -> Result:
-    return Result(kind="shape", status="invalid", reward=None, detail=printable(f"reference: {why}"))
+    return references.bad_reference("shape", why)

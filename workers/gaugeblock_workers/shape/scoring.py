@@ -1,68 +1,91 @@
 """From a shape job to its verdict."""
 
+import base64
 import contextlib
 import functools
 from collections import Counter
 from collections.abc import Callable
+from typing import Literal
 
-from cachetools import LRUCache
-from pydantic import TypeAdapter
+from pydantic import Field, TypeAdapter
 
-from gaugeblock.limits import KIB, MIB
+from gaugeblock.kinds.shape.feedback import WORST_CHAMFER
+from gaugeblock.kinds.shape.submission import Alignment, ShapeSubmission
 from gaugeblock.references import Reference
-from gaugeblock.replies import extract_code
-from gaugeblock.results import WORST_CHAMFER, Result
-from gaugeblock_workers.jobs import ShapeJob
+from gaugeblock.results import Result
+from gaugeblock_workers.judges import Fetch, KnownAnswer, ProgramJudge
+from gaugeblock_workers.programs import ScriptJob
+from gaugeblock_workers.references import PreparedReferences, geometry_of
 from gaugeblock_workers.sandbox.faults import NotBuilt
-from gaugeblock_workers.sandbox.jail import Jail
+from gaugeblock_workers.sandbox.jail import Jail, Limits
 from gaugeblock_workers.shape import rules
 from gaugeblock_workers.shape.facts import Comparison
 
-_KEPT_BYTES = 32 * MIB
 _REFERENCES = "gaugeblock_workers.shape.reference"
 _ANSWERS = "gaugeblock_workers.shape.answer"
 _COMPARISONS = "gaugeblock_workers.shape.compare"
 _COMPARISON = TypeAdapter(Comparison)
 
 
-class ShapeScorer:
-    """Keeps each recent reference's mesh, or the reason that it has none."""
+class ShapeJob(ScriptJob):
+    kind: Literal["shape"] = "shape"
+    reference: str = Field(description="Its digest. A group shares the reference, which travels apart.")
+    align: Alignment
+    threshold: float
+
+
+def _corner_of_the_cube() -> dict[str, str]:
+    """The tetrahedron that holds a sixth of the unit cube, as an STL."""
+    o, x, y, z = (f"vertex {point}\n" for point in ("0 0 0", "1 0 0", "0 1 0", "0 0 1"))
+    loops = (o + y + x, o + x + z, o + z + y, x + y + z)
+    facets = "".join(f"facet normal 0 0 0\nouter loop\n{loop}endloop\nendfacet\n" for loop in loops)
+    return {"stl": base64.b64encode(f"solid corner\n{facets}endsolid corner\n".encode()).decode()}
+
+
+def _known(reference: dict[str, str], iou: float) -> KnownAnswer:
+    cube = "result = cq.Solid.makeBox(1, 1, 1)"
+    return KnownAnswer({"kind": "shape", "completion": cube, "reference": reference}, iou, ["iou"])
+
+
+class ShapeJudge(ProgramJudge[ShapeSubmission, ShapeJob]):
+    job = ShapeJob
+    scorers = (rules.SCORER,)
+    known_answers = (
+        _known({"code": "result = cq.Solid.makeBox(1, 1, 2)"}, 1 / 2),
+        _known(_corner_of_the_cube(), 1 / 6),
+    )
 
     def __init__(self, events: Counter[str]) -> None:
-        self._events = events
-        self._prepared = LRUCache[object, bytes | str](_KEPT_BYTES, lambda kept: len(kept) + KIB)
+        super().__init__(events)
+        self._references = PreparedReferences(events)
 
-    def score(self, job: ShapeJob, fetch: Callable[[str], Reference], jail: Jail) -> Result:
-        """`fetch` finds a reference by its digest, and is called only for one that is new to this slot."""
+    @classmethod
+    def job_for(cls, submission: ShapeSubmission, limits: Limits) -> ShapeJob:
+        assert isinstance(submission.reference, Reference), "names are looked up on the way in"
+        choices = submission.model_dump(include={"align", "threshold", "variable"})
+        job = ShapeJob(reference=submission.reference.digest, limits=limits, **choices)
+        job.take_program(submission.completion)
+        return job
+
+    def score(self, job: ShapeJob, fetch: Fetch, jail: Jail) -> Result:
         # First, so that whether a reference is refused never depends on the answer.
-        if (key := (job.reference, job.variable, job.limits)) not in self._prepared:
-            self._prepared[key] = _prepare(fetch(job.reference), job, jail)
-            self._events["references"] += 1
-        if isinstance(reference := self._prepared[key], str):
+        key = job.reference, job.variable, job.limits
+        reference = self._references.get(key, lambda: _prepare(fetch(job.reference), job, jail))
+        if isinstance(reference, str):
             return rules.bad_reference(reference)
-        if job.failure:
-            return rules.not_built(NotBuilt(*job.failure))
         try:
             return _compare(job, reference, jail)
         except NotBuilt as failure:
             return rules.not_built(failure)
 
 
-def _prepare(reference: Reference, job: ShapeJob, jail: Jail) -> bytes | str:
-    try:
-        if reference.code is None:
-            data = reference.content()
-        else:
-            dialects = {"variable": job.variable, "insist": False}
-            data = jail.build(extract_code(reference.code).code, job.limits, dialects=dialects)
-        return _mesh(functools.partial(jail.transform, data, job.limits, _REFERENCES, form=reference.form))
-    except NotBuilt as failure:
-        return failure.detail
+def _prepare(reference: Reference, job: ShapeJob, jail: Jail) -> bytes:
+    data = geometry_of(reference, job.variable, job.limits, jail)
+    return _mesh(functools.partial(jail.transform, data, job.limits, _REFERENCES, form=reference.form))
 
 
 def _compare(job: ShapeJob, reference: bytes, jail: Jail) -> Result:
-    brep = jail.build(job.program, job.limits, dialects={"variable": job.variable})
-    inspect = functools.partial(jail.transform, brep, job.limits, _ANSWERS)
+    inspect = functools.partial(jail.transform, job.build(jail), job.limits, _ANSWERS)
     options = {"split": len(reference), "align": job.align, "worst_chamfer": WORST_CHAMFER}
     found = jail.inspect(reference + _mesh(inspect), job.limits, _COMPARISONS, _COMPARISON, **options)
     valid = False

@@ -1,0 +1,38 @@
+"""What the kinds that compare an answer with one reference have in common."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from gaugeblock.kinds.base import Fields, Kind
+from gaugeblock.kinds.feedback import Feedback, StoredAnswer
+from gaugeblock.references import FORMS, Reference, form_of
+
+
+class ReferenceFeedback(Feedback):
+    def task(self, answer: StoredAnswer) -> str:
+        return answer.text("reference_digest")
+
+
+class ReferenceKind(Kind):
+    attachment = "reference"
+    bare_label = "a reference, such as 'part.step' or {\"code\": ...}"
+
+    def read_label(self, label: object) -> Fields | None:
+        if isinstance(label, str) and "ISO-10303-21" in label[:40]:
+            return {"reference": {"step": label}}
+        return {"reference": label} if _is_reference(label) else super().read_label(label)
+
+    def recorded(self, fields: Mapping[str, Any]) -> Fields:
+        if not isinstance(reference := fields.get("reference"), Reference):
+            return {}
+        options = {name: fields[name] for name in self.options if name != "reward"}
+        return {"reference_digest": reference.digest[:16], **options}
+
+
+def _is_reference(label: object) -> bool:
+    if isinstance(label, Mapping):
+        return bool(label) and label.keys() <= {*FORMS}
+    return isinstance(label, Reference | os.PathLike) or bool(
+        isinstance(label, str) and form_of(label.strip())
+    )

@@ -1,0 +1,31 @@
+"""The figures that sum up round trips."""
+
+from collections.abc import Callable, Mapping
+from typing import ClassVar
+
+from gaugeblock.kinds.feedback import Feedback, Figure, Scored
+
+
+def _exact(answer: Scored) -> bool:
+    return answer.outcome in ("compressed", "not_shorter")
+
+
+def _saving(ratio: str) -> Callable[[Scored], float | None]:
+    return lambda answer: 1 - answer.metrics[ratio] if ratio in answer.metrics else None
+
+
+def _if_exact(name: str) -> Callable[[Scored], float | None]:
+    return lambda answer: _exact(answer) and answer.metrics.get(name)
+
+
+class RoundtripFeedback(Feedback):
+    title = "Round trips"
+    note = "A saving is the share of the original's bytes, so a negative one is growth."
+    figures: ClassVar[Mapping[str, Figure]] = {
+        "exact": Figure("Exact", _exact),
+        "compression": Figure("Saved when exact", lambda answer: answer.reward if _exact(answer) else None),
+        "gzip_compression": Figure("gzip saves", _saving("gzip_ratio")),
+        "deflate_compression": Figure("DEFLATE saves", _saving("deflate_ratio")),
+        "beats_gzip": Figure("Beats gzip", _if_exact("beats_gzip")),
+        "beats_deflate": Figure("Beats DEFLATE", _if_exact("beats_deflate")),
+    }

@@ -1,0 +1,69 @@
+"""From a data set's label to the submission that it stands for."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from gaugeblock.errors import InvalidSubmission
+from gaugeblock.kinds import registry
+from gaugeblock.kinds.base import Fields, Kind
+from gaugeblock.text import printable
+
+_ATTACHMENTS = {kind.attachment for kind in registry.KINDS.values()}
+
+
+def read_label(label: object, preferred: Kind | None = None) -> tuple[Kind, Fields]:
+    """The kind, and its fields but for the replies. Raises InvalidSubmission."""
+    label = _parsed(label)
+    stated = registry.named(label["kind"]) if isinstance(label, Mapping) and label.get("kind") else None
+    for kind in filter(None, [preferred, *([stated] if stated else registry.KINDS.values())]):
+        if (fields := kind.read_label(_own(label, kind))) is not None:
+            return kind, fields | {"kind": kind.name}
+    if isinstance(label, Mapping):
+        # An attachment may be an empty cell, which is a bad reference like any other.
+        for kind in filter(None, [stated] if stated else [preferred, *registry.KINDS.values()]):
+            if empty := _empty_attachment(label, kind):
+                return kind, empty | {"kind": kind.name}
+        if stated:
+            return stated, _present(label)  # the service names what it lacks
+    forms = dict.fromkeys(kind.bare_label for kind in registry.KINDS.values() if kind.bare_label)
+    raise InvalidSubmission(
+        f"the label {printable(repr(label), 60)} fits no kind. "
+        f"It should be a submission without its reply; or {'; or '.join(forms)}"
+    )
+
+
+def _parsed(label: object) -> object:
+    if isinstance(label, str) and label.lstrip().startswith("{"):
+        try:
+            return json.loads(label)
+        except ValueError as error:
+            raise InvalidSubmission(f"the label is not valid JSON: {error}") from None
+    if label is None or label == "":
+        raise InvalidSubmission("the sample has no label: set the trainer's label key to the spec's column")
+    return label
+
+
+def _own(label: object, kind: Kind) -> object:
+    """As in a row, a `reference` beside a spec is a model answer, and no concern of that kind's."""
+    if not isinstance(label, Mapping):
+        return label
+    foreign = _ATTACHMENTS - {kind.attachment}
+    return {name: value for name, value in _present(label).items() if name not in foreign}
+
+
+def _empty_attachment(label: Mapping[str, Any], kind: Kind) -> Fields | None:
+    fields = _present(label)
+    named_forms = not fields and any(kind.read_label({name: ""}) for name in label if name != "kind")
+    if kind.attachment and (kind.attachment in label or named_forms):
+        return {kind.attachment: None, **fields}
+    return None
+
+
+def _present(fields: Mapping[str, Any]) -> Fields:
+    """Data sets fill in None for the keys that only other rows have."""
+    return {
+        name: _present(value) if isinstance(value, Mapping) else value
+        for name, value in fields.items()
+        if value is not None
+    }

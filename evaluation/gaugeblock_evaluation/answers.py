@@ -1,0 +1,182 @@
+"""From the rows that people keep to submissions."""
+
+import contextlib
+import hashlib
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from gaugeblock import InvalidSubmission, Reference, Result
+from gaugeblock.errors import FieldError, InvalidFields
+from gaugeblock.fields import Labels
+from gaugeblock.kinds import registry
+from gaugeblock.kinds.base import Kind
+from gaugeblock.text import printable
+from gaugeblock_evaluation.jsonl import MAX_ANSWER_BYTES, BadFile, Line, read_lines
+from gaugeblock_evaluation.references import ReferenceReader
+
+_KINDS = registry.KINDS.values()
+# Here null is an empty reply. In any other column it is an empty cell.
+_REPLIES = {name for kind in _KINDS for name in kind.replies}
+_RULES = ("scorer", "extraction", "reward")
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the command line says about rows."""
+
+    overrides: dict[str, Any] = field(default_factory=dict)
+    spec: str | None = None
+    """For rows that name none."""
+    reference: Reference | None = None
+    """Likewise."""
+    kind: str | None = None
+    """For every row that has its fields."""
+
+    @property
+    def defaults(self) -> dict[str, Any]:
+        given = {"spec": self.spec, "reference": self.reference}
+        return {name: value for name, value in given.items() if value is not None}
+
+    def for_kind(self, kind: str) -> dict[str, Any]:
+        return {name: value for name, value in self.overrides.items() if name in registry.named(kind).options}
+
+
+@dataclass(frozen=True)
+class Answer:
+    row: int
+    line: int
+    size: int
+    columns: dict[str, Any]
+    submission: dict[str, Any]
+    digest: str
+    """Changes with the row's content and the rules that it is scored by, not with how it is spelled."""
+    unscored: Result | None
+    """Set where there is nothing to score."""
+
+
+def count_answers(path: Path) -> int:
+    """Raises BadFile where the file as a whole is something else."""
+    count, readable, first = 0, False, None
+    for line in _answer_lines(path):
+        count, readable, first = count + 1, readable or not line.problem, first or line
+    if not first:
+        raise BadFile(f"{path} holds no answers")
+    if not readable:
+        raise BadFile(f"{path} should hold one JSON object a line, but line {first.number} {first.problem}")
+    return count
+
+
+def read_answers(path: Path, choices: Choices) -> Iterator[Answer]:
+    references = ReferenceReader(path.parent)
+    for row, line in enumerate(_answer_lines(path), 1):
+        columns, read_before = line.fields, references.bytes_read
+        submission, unscored = _interpret(line, choices)
+        if kind := registry.find(submission.get("kind")):
+            try:
+                submission = kind.map_references(submission, references.read)
+            except InvalidSubmission as error:
+                unscored = unscored or Result.refused(submission, error)
+        content = line.raw.strip().hex() if line.problem else columns
+        rules = [submission.get(name) for name in ("spec", *_RULES)] + list(
+            recorded_rules(submission).values()
+        )
+        digest = hashlib.sha256(json.dumps([content, rules], sort_keys=True).encode()).hexdigest()[:16]
+        size = len(line.raw) + references.bytes_read - read_before
+        yield Answer(row, line.number, size, columns, submission, digest, unscored)
+
+
+def recorded_rules(submission: dict[str, Any]) -> dict[str, Any]:
+    kind = registry.find(submission.get("kind"))
+    return kind.recorded(submission) if kind else {}
+
+
+def kind_for(row: dict[str, Any], choices: Choices) -> Kind:
+    """Raises InvalidFields."""
+    if (chosen := registry.find(choices.kind)) and chosen.fits(row):
+        return chosen
+    if "kind" in row:
+        return registry.named(row["kind"])
+    if len(fitting := _fitting_kinds(row)) == 1:
+        return fitting[0]
+    if fitting:
+        names = " and ".join(kind.name for kind in fitting)
+        raise InvalidFields(FieldError("kind", f"is needed, since the fields fit {names}"))
+    needs = "; ".join(f"{kind.name} needs {' and '.join(kind.needs)}" for kind in _KINDS)
+    found = printable(", ".join(row), 120) or "none"
+    raise InvalidFields(FieldError("", f"the fields fit no kind ({needs}); found {found}"))
+
+
+def _answer_lines(path: Path) -> Iterator[Line]:
+    """A run file's `meta` line names the model of the rows below it, and an `end` line is no answer."""
+    model = None
+    with path.open("rb") as file:
+        for line in read_lines(file, MAX_ANSWER_BYTES):
+            if list(line.fields) == ["meta"] and isinstance(meta := line.fields["meta"], dict):
+                model = meta.get("model")
+                continue
+            if model is not None and list(line.fields) == ["end"]:
+                continue
+            if model is not None and line.fields.get("model") is None:
+                line.fields["model"] = model
+            yield line
+
+
+def _interpret(line: Line, choices: Choices) -> tuple[dict[str, Any], Result | None]:
+    if line.problem:
+        return {}, Result.refused({}, InvalidSubmission(f"the line {line.problem}"))
+    given = _given(line.fields, choices)
+    submission, unscored = _labels(given), None
+    try:
+        submission |= _fields(kind_for(given, choices), given, choices)
+    except InvalidFields as error:
+        unscored = Result.refused(submission, error)
+    if failure := given.get("api_error"):
+        unscored = Result.unscored(submission, "unavailable", printable(f"the model call failed: {failure}"))
+    return submission, unscored
+
+
+def _given(columns: dict[str, Any], choices: Choices) -> dict[str, Any]:
+    given = {name: value for name, value in columns.items() if value is not None or name in _REPLIES}
+    for alias, name in (entry for kind in _KINDS for entry in kind.aliases.items()):
+        if alias in given:
+            given.setdefault(name, given[alias])
+    if given.get("api_error"):
+        given.setdefault("completion", None)
+    # A flag must not make a row ambiguous.
+    if "kind" in given or len(_fitting_kinds(choices.defaults | given)) == 1:
+        return choices.defaults | given
+    return given
+
+
+def _fields(kind: Kind, given: dict[str, Any], choices: Choices) -> dict[str, Any]:
+    known = kind.submission.model_fields
+    fields = {name: value for name, value in given.items() if name in known.keys() - Labels.model_fields}
+    if not _names_a_mode(fields.get("reward")):
+        fields.pop("reward", None)
+    defaults = {name: known[name].default for name in (*_RULES, *kind.options) if name in known}
+    return defaults | fields | choices.for_kind(kind.name) | {"kind": kind.name}
+
+
+def _names_a_mode(reward: object) -> bool:
+    """A row's `reward` is more often an earlier score, which a spreadsheet may have made text."""
+    return isinstance(reward, str) and reward.strip().isalpha()
+
+
+def _labels(given: dict[str, Any]) -> dict[str, Any]:
+    """Labels that the service would refuse do not cost a row its score: they carry over as columns."""
+    labels = {}
+    for name in Labels.model_fields.keys() & given:
+        value = str(given[name]) if name == "id" and isinstance(given[name], int) else given[name]
+        with contextlib.suppress(ValidationError):
+            labels[name] = getattr(Labels.model_validate({name: value}), name)
+    return labels
+
+
+def _fitting_kinds(given: dict[str, Any]) -> list[Kind]:
+    fitting = [kind for kind in _KINDS if kind.fits(given)]
+    return fitting[:1] + [kind for kind in fitting[1:] if not kind.yields]

@@ -1,0 +1,47 @@
+"""The rows of a results file. Users keep these files, so every later release must read this format."""
+
+import json
+from typing import Any
+
+from pydantic import BaseModel
+
+from gaugeblock import Result, __version__
+from gaugeblock_evaluation.answers import Answer, recorded_rules
+from gaugeblock_evaluation.jsonl import Line
+
+STAMP, FORMAT = "gaugeblock", 1
+_ROW_START = b'{"gaugeblock": {"format": '
+
+
+class Stamp(BaseModel):
+    format: int = FORMAT
+    row: int
+    rows: int
+    digest: str
+    version: str | None = None
+    """The release that wrote the row. The first to write this format left it out."""
+
+
+def is_torn(line: Line) -> bool:
+    """Whether this is the first part of a row that a run was stopped in the middle of writing."""
+    unended = b"\n" not in line.raw and b"\r" not in line.raw
+    return bool(line.problem) and unended and _ROW_START.startswith(line.raw[: len(_ROW_START)])
+
+
+def dump_row(answer: Answer, result: Result, rows: int) -> bytes:
+    stamp = Stamp(row=answer.row, rows=rows, digest=answer.digest, version=__version__)
+    row: dict[str, Any] = {STAMP: stamp.model_dump(), **result.model_dump()}
+    if "extraction" in answer.submission:
+        row["extraction"] = answer.submission["extraction"]
+    row |= recorded_rules(answer.submission)
+    for name, value in answer.columns.items():
+        if name in row and name != "reward" and row[name] == value:
+            continue
+        if name in row:
+            while name in row or name in answer.columns:
+                name = f"input_{name}"
+        row[name] = value
+    if "spec" in answer.submission and row.get("spec") is None and row.get("spec_id") is None:
+        row["spec"] = answer.submission["spec"]
+    # ASCII, which carries even a lone surrogate and has no line break but the last.
+    return json.dumps(row).encode() + b"\n"

@@ -1,1 +1,0 @@
-"""From files of answers to rankings and reports."""

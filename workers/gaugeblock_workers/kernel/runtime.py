@@ -1,0 +1,17 @@
+"""What the builder loads, and the roles that its forks may take."""
+
+from collections.abc import Callable
+
+from gaugeblock_workers.kernel import tuning
+from gaugeblock_workers.sandbox.channel import Channel
+
+VERSIONS = tuning.load_kernel()
+
+# Only now, since these import the kernel and tuning must come first.
+from gaugeblock_workers.kernel import inspector, program  # noqa: E402
+
+ROLES: dict[str, Callable[..., Callable[[Channel], None]]] = {
+    "program": program.prepare,
+    "inspector": inspector.prepare,
+}
+freeze = tuning.freeze

@@ -20,8 +20,8 @@ from gaugeblock import (
     RoundtripSubmission,
     Unavailable,
 )
-from tests.support.processes import Server, free_port
-from tests.support.samples import RIGHT, SPEC, TOO_THICK, cad, roundtrip, slow
+from tests.support.processes import Server, eventually, free_port, running_program
+from tests.support.samples import RIGHT, SPEC, TOO_THICK, cad, marked, roundtrip, slow
 
 
 class Blocking:
@@ -107,12 +107,22 @@ def test_an_outage_is_never_a_zero(connect):
 
 
 def test_slow_work_is_late_not_lost_even_across_a_restart(connect, rq):
-    with Server(redis_url=rq.redis.url, max_wait=0.3).wait_for() as hasty, ThreadPoolExecutor() as pool:
-        client = connect(hasty.url)
-        one, many = pool.submit(client.score, slow(1.5)), pool.submit(client.score_many, [slow(1.5), cad()])
-        hasty.stop(signal.SIGKILL)
-        hasty.start()
+    with Server(redis_url=rq.redis.url).wait_for() as door, ThreadPoolExecutor() as pool:
+        client, submission = connect(door.url), marked(2)
+        one, many = pool.submit(client.score, submission), pool.submit(client.score_many, [submission, cad()])
+        eventually(lambda: door.metric("joins_total"))  # so both requests are open
+        running_program(rq.worker)
+        door.stop(signal.SIGKILL)
+        door.command.append("--max-wait=0.3")
+        door.start()
         assert [result.reward for result in (one.result(), *many.result())] == [1, 1, 1]
+        assert door.metric('results_total{caller="anonymous",kind="cad",outcome="pass"') >= 2
+
+        late = 'results_total{caller="anonymous",kind="cad",outcome="",status="unavailable"}'
+        before = door.metric(late)
+        one, many = pool.submit(client.score, slow(1)), pool.submit(client.score_many, [slow(1), cad()])
+        assert [result.reward for result in (one.result(), *many.result())] == [1, 1, 1]
+        assert door.metric(late) >= before + 2
 
 
 def test_settings_come_from_the_environment_and_proxies_do_not(connect, embedded, monkeypatch):

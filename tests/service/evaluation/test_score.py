@@ -150,12 +150,19 @@ def test_without_out_the_results_are_printed(score, answers):
 
 
 def test_an_interrupted_local_run_resumes(score, answers, out):
-    write_rows(answers, [*TRIPS[:32], slow(1.5, id="slow"), *TRIPS[32:]])
-    with Process([*GAUGEBLOCK, "score", str(answers), "--out", str(out), "--slots=1"]) as run:
+    def heed_interrupts():
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # a shell's background job inherits it ignored
+
+    write_rows(answers, [*TRIPS[:32], slow(60, id="slow"), *TRIPS[32:]])
+    command = [*GAUGEBLOCK, "score", str(answers), "--out", str(out), "--slots=1"]
+    with Process(command, preexec_fn=heed_interrupts) as run:
         eventually(lambda: out.exists() and out.read_bytes().count(b"\n") >= 32)
-        assert run.stop(signal.SIGINT) in (0, 130)
+        assert run.stop(signal.SIGINT) == 130
+        assert "Run the command again to resume" in run.log
         assert "Traceback" not in run.log
     before = out.read_bytes()
+    assert len(load_rows(out)) == 32
+    write_rows(answers, [*TRIPS[:32], cad(id="slow"), *TRIPS[32:]])
     assert score(answers, "--out", out).exit_code == 0
     assert out.read_bytes().startswith(before)
     assert [row["id"] for row in load_rows(out)] == [row["id"] for row in load_rows(answers)]

@@ -112,12 +112,22 @@ def test_crashing_the_inspector_earns_a_zero(jailer):
 
 
 def test_no_damaged_brep_is_paid_or_becomes_an_outage(jailer):
-    damage = """
-words = brep(cq.Workplane().box(9, 9, 1).faces(">Z").hole(1).val()).split(b" ")
+    scramble = """
+words = whole.split(b" ")
 for _ in range(3):
     words[rng.randrange(len(words))] = rng.choice([b"0", b"-1", b"99", b"1e-300", b"1e59"])
 send(3, b" ".join(words))
 """
-    results = jailer.batch([cad(f"{PIPE}import random\nrng = random.Random({n}){damage}") for n in range(12)])
-    assert {result["status"] for result in results} == {"scored"}
-    assert max(result["reward"] for result in results) < 0.5
+    endings = [
+        "send(3, whole)",
+        # A corner that has left its edges, while every surface still measures right.
+        "send(3, whole.replace(b'\\n40 30 3\\n', b'\\n40 30 2\\n'))",
+        *(f"import random\nrng = random.Random({seed}){scramble}" for seed in range(12)),
+    ]
+    # The right plate, so that only the damage stands between it and a full reward.
+    results = jailer.batch([cad(f"{PIPE}{RIGHT}\nwhole = brep(result.val())\n{end}") for end in endings])
+    assert [(result["outcome"], result["reward"]) for result in results] == [
+        ("pass", 1),
+        ("gated", 0.05),
+        *[("unmeasurable", 0)] * 12,
+    ]

@@ -64,8 +64,7 @@ def test_reading_secrets_is_refused(jailer, attempt):
 
 
 def test_the_reference_program_cannot_be_imported(jailer):
-    cheat = "from gaugeblock.tasks.reference import reference_program"
-    assert jailer.score(cad(f"{cheat}\n{RIGHT}"))["outcome"] == "runtime_error"
+    assert refused(jailer, f"import {reference.__name__}")
 
 
 def test_the_environment_and_descriptors_hold_nothing(jailer):

@@ -79,7 +79,8 @@ def test_a_builder_that_is_killed_while_it_starts_is_started_again():
 
 
 def test_a_job_that_keeps_losing_its_worker_is_given_up(cluster):
-    submission = marked(9)
+    submission, counters = marked(9), ('retries_total{what="job"}', 'restarts_total{part="worker"}')
+    before = {counter: cluster.metric(counter) for counter in counters}
 
     def given_up():
         response = cluster.post("/score", submission)
@@ -93,8 +94,7 @@ def test_a_job_that_keeps_losing_its_worker_is_given_up(cluster):
             program.parent().parent().kill()
             eventually(lambda program=program: not is_running(program))
         in_flight.result()
-    assert cluster.metric('retries_total{what="job"}') >= 3
-    assert cluster.metric('restarts_total{part="worker"}') >= 3
+    assert eventually(lambda: all(cluster.metric(counter) >= before[counter] + 3 for counter in counters))
 
 
 def test_a_job_that_was_taken_but_never_started_is_put_back(cluster):

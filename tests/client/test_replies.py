@@ -69,8 +69,11 @@ def test_line_ends_change_nothing(reply):
 @pytest.mark.parametrize("unit", ["`", "```a", "``` ", " ", "\n```b\n", "<think>", "\t\n"])
 def test_a_megabyte_of_fence_parts_holds_no_code(unit):
     # A pattern that backtracked would never return from these.
+    soup = unit * (2**20 // len(unit))
     for extraction in ("auto", "cad-spec"):
-        assert "result" not in extract_code(unit * (2**20 // len(unit)), extraction).code
+        assert extract_code(soup, extraction).code in ("", soup.strip())
+        cut_off = (unit, extraction) == ("<think>", "auto")
+        assert extract_code(f"```python\n{CODE}\n```\n{soup}", extraction).code == ("" if cut_off else CODE)
 
 
 def test_only_the_last_assistant_message_is_the_reply():

@@ -112,8 +112,8 @@ def test_the_documented_examples_work(service):
     assert "swagger" in service.http.get("/docs").text
     paths = service.http.get("/openapi.json").json()["paths"]
     for route in ("/score", "/score/batch"):
-        for example in paths[route]["post"]["requestBody"]["content"]["application/json"][
-            "examples"
-        ].values():
-            answer = service.post(route, example["value"]).json()
-            assert all(result["reward"] > 0.8 for result in answer.get("results", [answer]))
+        examples = paths[route]["post"]["requestBody"]["content"]["application/json"]["examples"]
+        answers = [service.post(route, example["value"]).json() for example in examples.values()]
+        rewards = [result["reward"] for answer in answers for result in answer.get("results", [answer])]
+        assert rewards
+        assert min(rewards) > 0.8

@@ -40,6 +40,7 @@ def test_a_bad_reference_alone_is_a_422(service, submission):
 
 
 def test_a_slot_prepares_a_reference_once_for_a_group(service):
+    before = service.metric("references_prepared_total")
     with Client(service.url) as client:
         # Never the same twice, so each preparation gives a reward of its own.
         reference = unseen("import os\nresult = cq.Solid.makeBox(10, 10, 10 + os.getpid() % 1000 / 100)")
@@ -48,7 +49,7 @@ def test_a_slot_prepares_a_reference_once_for_a_group(service):
         }
     assert None not in rewards
     assert len(rewards) <= service.info()["slots"]
-    assert eventually(lambda: service.metric("references_prepared_total"))
+    assert eventually(lambda: service.metric("references_prepared_total") > before)
 
 
 def test_a_large_reference_is_sent_and_kept_once(rq):

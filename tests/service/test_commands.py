@@ -83,6 +83,8 @@ def test_under_nohup_a_hang_up_is_ignored(rq):
     with Server(["nohup", *GAUGEBLOCK], redis_url=rq.redis.url).wait_for() as server:
         server.popen.send_signal(signal.SIGHUP)
         assert server.score(fresh())["reward"] == 1
+        # A server that was draining would have finished that one too.
+        assert server.score(fresh())["reward"] == 1
 
 
 def test_a_taken_port_is_named(embedded):

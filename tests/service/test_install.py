@@ -53,7 +53,8 @@ def test_the_sdist_ships_no_stray_file(checkout):
 
 def test_installed_plain_it_is_a_thin_client(checkout, tmp_path, embedded):
     scripts = install(tmp_path / "venv", next(checkout.glob("dist/*.whl")))
-    installed = run(*UV, "pip", "freeze", "-q", "--python", scripts.parent).lower()
+    installed = run(*UV, "pip", "freeze", "--python", scripts.parent).lower()
+    assert "httpx" in installed
     assert not [name for name in ("cadquery", "fastapi", "redis", "numpy") if name in installed]
     code = f"import gaugeblock; print(gaugeblock.Client({embedded.url!r}).score({cad()!r}).reward)"
     assert run(scripts / "python", "-c", code, cwd=tmp_path) == "1.0\n"

@@ -154,7 +154,7 @@ def test_trl_masks_an_outage_on_request_but_never_a_mistake(make):
     with dead_service() as url:
         reward = make(url, deadline=0.1, on_unavailable="skip")
         assert call(reward, completions=[RIGHT, ""], label=["plate-01"] * 2) == [None, None]
-    with pytest.raises(InvalidSubmission):
+    with pytest.raises(InvalidSubmission, match="plate-99"):
         call(make(on_unavailable="skip"), completions=[RIGHT], label=["plate-99"])
     with pytest.raises(InvalidSubmission, match="no 'label' column"):
         call(make(), completions=[RIGHT], spec=["plate-01"])

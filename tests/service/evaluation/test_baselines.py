@@ -22,10 +22,10 @@ from tests.support.commands import gaugeblock
     ],
 )
 def test_a_baseline_solves_whole_tiers_and_nothing_else(name, solved, split):
+    rows = list(baseline_answers(name, split))
+    assert rows
     right = Counter(
-        row["tier"]
-        for row in baseline_answers(name, split)
-        if reference_program(spec_by_id(row["spec_id"])) in row["completion"]
+        row["tier"] for row in rows if reference_program(spec_by_id(row["spec_id"])) in row["completion"]
     )
     assert right == dict.fromkeys(solved.split(), {"eval": 30, "train": 200}[split])
 

@@ -22,7 +22,7 @@ def brep(part):
 def later_answers_are_unharmed(jailer):
     yield
     assert [result["reward"] for result in jailer.batch([fresh(), fresh(TOO_THICK)])] == [1, 0.8889]
-    assert not [path for builder in jailer.parts("builder") for path in Path(builder.cwd()).iterdir()]
+    assert [list(Path(builder.cwd()).iterdir()) for builder in jailer.parts("builder")] == [[], []]
 
 
 @pytest.mark.parametrize(
@@ -47,7 +47,8 @@ import builtins, sys
 cq.Workplane.box = cq.Shape.Volume = cq.Shape.isValid = builtins.compile = None
 open("cadquery.py", "w").write("raise SystemExit")
 """
-    assert {result["reward"] for result in jailer.batch([fresh(code) for _ in range(4)])} == {0}
+    # Any other outcome would mean that it stopped before its last patch.
+    assert {result["outcome"] for result in jailer.batch([fresh(code) for _ in range(4)])} == {"no_solid"}
 
 
 def test_an_edited_mesh_is_not_believed(jailer):

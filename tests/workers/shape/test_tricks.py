@@ -57,7 +57,9 @@ def test_only_the_space_that_is_filled_counts(local, part, iou):
     ],
 )
 def test_a_surface_that_passes_through_itself_gains_nothing(local, part, filled):
-    assert local.score(shape(f"{TOOLS}result = {part}")).reward <= filled + 1e-6
+    result = local.score(shape(f"{TOOLS}result = {part}"))
+    assert result.outcome in ("partial", "no_solid"), result.detail
+    assert result.reward <= filled + 1e-6
 
 
 @pytest.mark.parametrize(
@@ -111,7 +113,7 @@ assert not pattern.search((ctypes.c_char * (32 << 20)).from_address(start))
 """
     assert local.score(shape(search, reference)).outcome == "pass"
     planted = search.replace("assert not os", "kept = b'reference-canary-%d' % 77\nassert not os")
-    assert local.score(shape(planted, reference)).outcome == "runtime_error"
+    assert local.score(shape(planted, reference)).detail == "line 8: AssertionError"
 
 
 def balls(count):

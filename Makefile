@@ -7,14 +7,17 @@ TRAINERS := .venv-trainers
 # One import compiles the small part of verifiers' dependencies that every test run would compile again.
 WRITING_BYTECODE := env -u PYTHONDONTWRITEBYTECODE
 
-.PHONY: serve test test-trainers test-docker image bench soak lint format constraints service-packages test-packages
+.PHONY: serve test test-full test-trainers test-docker image bench soak lint format constraints service-packages test-packages
 
 serve: $(VENV)/.service  ## Set up and run the service. Flags go in ARGS.
 	exec $(BIN)/gaugeblock serve $(ARGS)
 
-test: lint  ## Set up, lint and run every test. Arguments for pytest go in ARGS.
+test: lint  ## Set up, lint and run the tests, sampling the long sets. Arguments for pytest go in ARGS.
 	@$(MAKE) --no-print-directory --jobs=2 $(VENV)/.verifiers $(LEGACY)/.ready
-	$(BIN)/pytest --numprocesses 3 --dist loadgroup $(ARGS)
+	$(WRITING_BYTECODE) $(BIN)/pytest --numprocesses 4 --dist loadgroup $(ARGS)
+
+test-full: override ARGS += --full
+test-full: test  ## The same, with every test and every case.
 
 test-docker: $(VENV)/.dev  ## Test the containers, building the image if there is none.
 	docker image inspect gaugeblock >/dev/null 2>&1 || $(MAKE) image

@@ -13,11 +13,14 @@ from gaugeblock import Client
 from tests.support.load import Load
 from tests.support.processes import Server, deployment, eventually, is_running, running_program
 from tests.support.samples import cad, fresh, marked, slow
+from tests.support.sampling import sized
+
+SLOTS = sized(1, 2)
 
 
 @pytest.fixture(scope="module")
 def cluster():
-    with deployment("rq") as server, Server(redis_url=server.redis.url).wait_for() as second:
+    with deployment("rq", SLOTS) as server, Server(redis_url=server.redis.url).wait_for() as second:
         server.second = second
         yield server
 
@@ -40,10 +43,10 @@ def test_seeded_faults_under_load(cluster):
         time.sleep(3)  # past every lease
         cluster.redis.popen.send_signal(signal.SIGCONT)
 
+    # A builder or a worker costs a slot's start, and the tests below kill both.
+    parts = sized(["program", "inspector"], ["program", "inspector"] * 3 + ["builder", "worker"])
     faults = [
-        *(lambda part=part: kill_one(cluster.worker, part, rng) for part in ["program", "inspector"] * 3),
-        lambda: kill_one(cluster.worker, "builder", rng),
-        lambda: kill_one(cluster.worker, "worker", rng),
+        *(lambda part=part: kill_one(cluster.worker, part, rng) for part in parts),
         lambda: restart(cluster.worker),
         lambda: restart(cluster.redis),
         lambda: restart(cluster),
@@ -55,9 +58,9 @@ def test_seeded_faults_under_load(cluster):
             eventually(lambda count=load.scored + 4: load.advanced_past(count))
             fault()
     cluster.wait_for()
-    eventually(lambda: cluster.info()["slots"] == 2 == len(cluster.worker.parts("builder")))
+    eventually(lambda: cluster.info()["slots"] == SLOTS == len(cluster.worker.parts("builder")))
     # Builders clean up after workers that were killed.
-    eventually(lambda: len(list(cluster.worker.temp.iterdir())) == 2)
+    eventually(lambda: len(list(cluster.worker.temp.iterdir())) == SLOTS)
 
 
 @pytest.mark.parametrize("part", ["program", "builder"])
@@ -72,6 +75,7 @@ def test_the_embedded_queue_runs_a_killed_answer_again(embedded, part):
     assert embedded.metric(counter) == before + 1
 
 
+@pytest.mark.full
 def test_a_builder_that_is_killed_while_it_starts_is_started_again():
     with Server(slots=1) as server:
         kill_one(server, "builder", random.Random(0))
@@ -100,10 +104,10 @@ def test_a_job_that_keeps_losing_its_worker_is_given_up(cluster):
 def test_a_job_that_was_taken_but_never_started_is_put_back(cluster):
     redis = cluster.redis.connection
     with ThreadPoolExecutor() as pool:
-        in_flight = pool.submit(cluster.batch, [slow(2, "") for _ in range(4)])
+        in_flight = pool.submit(cluster.batch, [slow(2, "") for _ in range(2 * SLOTS)])
         [queue] = eventually(lambda: redis.keys("rq:queue:*-cad"))
         eventually(lambda: redis.lmove(queue, queue + b":intermediate", "RIGHT"))
-        assert [result["outcome"] for result in in_flight.result()] == ["no_solid"] * 4
+        assert [result["outcome"] for result in in_flight.result()] == ["no_solid"] * 2 * SLOTS
 
 
 def test_two_front_doors_share_one_build(cluster):
@@ -116,7 +120,7 @@ def test_two_front_doors_share_one_build(cluster):
 
 
 def test_sigterm_drains_and_then_nothing_waits_for_a_worker(cluster):
-    eventually(lambda: cluster.info()["slots"] == 2 == len(cluster.worker.parts("builder")))
+    eventually(lambda: cluster.info()["slots"] == SLOTS == len(cluster.worker.parts("builder")))
     processes = cluster.worker.descendants()
     with ThreadPoolExecutor() as pool:
         in_flight = pool.submit(cluster.second.score, marked(2))

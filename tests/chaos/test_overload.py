@@ -17,32 +17,35 @@ import pytest
 from gaugeblock import Client
 from tests.support.processes import deployment, eventually
 from tests.support.samples import ENDLESS, RIGHT, TOO_THICK, cad, fresh, roundtrip
+from tests.support.sampling import full_only, sized
 
-BUDGET = 1
+BUDGET, KEPT = 1, sized(8, 40)
 HALF_THE_BUDGET = f"import time\n{RIGHT}\nwhile time.process_time() < {BUDGET / 2}:\n    pass"
 
 
 @pytest.fixture(scope="module")
 def hasty():
-    with deployment("rq", exec_timeout=BUDGET, max_wait=3, body_timeout=1, cache_size=40) as server:
+    settings = {"exec_timeout": BUDGET, "max_wait": 3, "body_timeout": 1, "cache_size": KEPT}
+    with deployment("rq", sized(1, 2), **settings) as server:
         yield server
 
 
 def test_a_step_with_endless_loops_is_scored_whole_and_redis_stays_bounded(hasty):
-    loops = [(fresh(ENDLESS), 0) for _ in range(51)]
-    plates = [(fresh(code), reward) for code, reward in [(RIGHT, 1), (TOO_THICK, 0.8889)] * 10]
+    loops = [(fresh(ENDLESS), 0) for _ in range(sized(4, 51))]
+    plates = [(fresh(code), reward) for code, reward in [(RIGHT, 1), (TOO_THICK, 0.8889)] * sized(4, 10)]
     rng = random.Random(0)
-    step = loops + rng.choices(plates, k=1024 - len(loops))
+    step = loops + rng.choices(plates, k=sized(128, 1024) - len(loops))
     rng.shuffle(step)
     with Client(hasty.url) as client:
         results = client.score_many(submission for submission, _ in step)
     assert [result.reward for result in results] == [reward for _, reward in step]
     assert hasty.metric('results_total{caller="anonymous",kind="cad",outcome="",status="unavailable"}') > 0
-    assert len(hasty.redis.connection.keys("*:verdict:*")) == 40
+    assert len(hasty.redis.connection.keys("*:verdict:*")) == KEPT
     assert eventually(lambda: not hasty.redis.connection.keys("rq:job:*"))
 
 
 def test_fourfold_oversubscription_changes_no_reward(hasty):
+    programs = {HALF_THE_BUDGET: "pass"} | sized({}, {ENDLESS: "timeout"})
     core = min(os.sched_getaffinity(0))
     with contextlib.ExitStack() as stack, Client(hasty.url) as client:
         crowded = hasty.worker.descendants()
@@ -55,9 +58,9 @@ def test_fourfold_oversubscription_changes_no_reward(hasty):
             crowded.append(psutil.Process(hog.pid))
         for process in crowded:
             process.cpu_affinity([core])
-        honest, endless = client.score_many([fresh(HALF_THE_BUDGET), fresh(ENDLESS)])
-    assert honest.timing.run_ms > BUDGET * 1000, "the load was not real"
-    assert (honest.outcome, endless.outcome) == ("pass", "timeout")
+        results = client.score_many(map(fresh, programs))
+    assert results[0].timing.run_ms > BUDGET * 1000, "the load was not real"
+    assert [result.outcome for result in results] == list(programs.values())
 
 
 def test_a_frozen_machine_changes_no_reward(hasty):
@@ -99,7 +102,8 @@ def test_endless_headers_are_refused(embedded):
             connection.sendall(b"a" * (64 << 20))
 
 
-def test_4096_connections_at_once_are_all_served(embedded):
+@pytest.mark.parametrize("count", [512, full_only(4096)])
+def test_many_connections_at_once_are_all_served(embedded, count):
     port = int(embedded.url.rpartition(":")[2])
 
     async def ask(connection, number):
@@ -111,12 +115,15 @@ def test_4096_connections_at_once_are_all_served(embedded):
         return json.loads(response.partition(b"\r\n\r\n")[2])["reward"]
 
     async def crowd():
-        connections = await asyncio.gather(*(asyncio.open_connection("127.0.0.1", port) for _ in range(4096)))
-        return await asyncio.gather(*map(ask, connections, range(4096)))
+        connections = await asyncio.gather(
+            *(asyncio.open_connection("127.0.0.1", port) for _ in range(count))
+        )
+        return await asyncio.gather(*map(ask, connections, range(count)))
 
-    assert asyncio.run(crowd()) == [1, 0.75] * 2048
+    assert asyncio.run(crowd()) == [1, 0.75] * (count // 2)
 
 
+@pytest.mark.full
 def test_schemathesis_finds_no_server_error(embedded, tmp_path):
     command = [sys.executable, "-m", "schemathesis.cli", "run", f"{embedded.url}/openapi.json"]
     command += ["--checks=not_a_server_error,response_schema_conformance", "--seed=1", "--max-examples=20"]

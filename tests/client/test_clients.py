@@ -20,8 +20,10 @@ from gaugeblock import (
     RoundtripSubmission,
     Unavailable,
 )
+from gaugeblock_service import LocalScorer
 from tests.support.processes import Server, eventually, free_port, running_program
 from tests.support.samples import RIGHT, SPEC, TOO_THICK, cad, marked, roundtrip, slow
+from tests.support.sampling import full_only, sized
 
 
 class Blocking:
@@ -35,15 +37,24 @@ class Blocking:
         return lambda *arguments, **options: asyncio.run(method(*arguments, **options))
 
 
-@pytest.fixture(params=[Client, lambda *a, **k: Blocking(AsyncClient(*a, **k))], ids=["sync", "async"])
+def blocking_async_client(*arguments, **options):
+    return Blocking(AsyncClient(*arguments, **options))
+
+
+@pytest.fixture(params=[Client, blocking_async_client], ids=["sync", "async"])
 def connect(request):
     return request.param
 
 
-@pytest.fixture(params=["sync", "async", "local"])
-def scorer(request, embedded):
+@pytest.fixture(
+    params=[
+        pytest.param(name, marks=pytest.mark.xdist_group(group))
+        for name, group in {"sync": "embedded", "async": "embedded", "local": "rq"}.items()
+    ]
+)
+def scorer(request):
     if request.param == "async":
-        return Blocking(AsyncClient(embedded.url))
+        return Blocking(AsyncClient(request.getfixturevalue("embedded").url))
     return request.getfixturevalue("local" if request.param == "local" else "client")
 
 
@@ -64,7 +75,7 @@ def test_every_way_to_ask(scorer):
     assert scorer.score(RoundtripSubmission(original="ab", sender=None, text="ab")).reward == 1
     assert scorer.score_roundtrip("a\ud800", sender="<code>a</code>", receiver="a\ud800").reward == 0.75
     assert scorer.ready()
-    assert scorer.info()["slots"] == 2
+    assert scorer.info()["slots"] == (sized(1, 2) if isinstance(scorer, LocalScorer) else 2)
 
 
 def test_the_callers_mistake_raises_and_names_the_field(scorer):
@@ -90,9 +101,14 @@ def test_a_reply_larger_than_any_body_is_still_scored(scorer):
     assert [(r.reward, r.outcome) for r in results] == [(0, "too_large"), (0, "too_large"), (1, "pass")]
 
 
-def test_batches_shrink_to_the_services_limits(connect, rq):
-    with Server(redis_url=rq.redis.url, max_batch=3).wait_for() as small:
-        results = connect(small.url).score_many(roundtrip(f"message {n}") for n in range(20))
+@pytest.fixture(scope="module")
+def small(rq):
+    with Server(redis_url=rq.redis.url, max_batch=3).wait_for() as server:
+        yield server
+
+
+def test_batches_shrink_to_the_services_limits(connect, small):
+    results = connect(small.url).score_many(roundtrip(f"message {n}") for n in range(20))
     assert [result.outcome for result in results] == ["compressed"] * 20
 
 
@@ -106,6 +122,7 @@ def test_an_outage_is_never_a_zero(connect):
     assert not connect(url).ready(wait=0.3)
 
 
+@pytest.mark.parametrize("connect", [Client, full_only(blocking_async_client)], ids=["sync", "async"])
 def test_slow_work_is_late_not_lost_even_across_a_restart(connect, rq):
     with Server(redis_url=rq.redis.url).wait_for() as door, ThreadPoolExecutor() as pool:
         client, submission = connect(door.url), marked(2)
@@ -157,9 +174,10 @@ def test_a_used_client_survives_pickling_and_a_fork(kind, embedded):
     assert shared.value == reward(client) == 0.5
 
 
-def test_4096_concurrent_calls_finish(embedded):
+@pytest.mark.parametrize("count", [512, full_only(4096)])
+def test_many_concurrent_calls_finish(embedded, count):
     async def step():
         async with AsyncClient(embedded.url) as client:
-            return await asyncio.gather(*(client.score(roundtrip(f"{n:08}")) for n in range(4096)))
+            return await asyncio.gather(*(client.score(roundtrip(f"{n:08}")) for n in range(count)))
 
-    assert [result.reward for result in asyncio.run(step())] == [0.75] * 4096
+    assert [result.reward for result in asyncio.run(step())] == [0.75] * count

@@ -6,9 +6,12 @@ import pytest
 
 from tests.support.processes import deployment, eventually
 from tests.support.samples import cad, fresh, roundtrip, slow
+from tests.support.sampling import full_only
+
+pytestmark = pytest.mark.xdist_group("pressure")
 
 
-@pytest.fixture(scope="module", params=["embedded", "rq"])
+@pytest.fixture(scope="module", params=["embedded", full_only("rq")])
 def deployed(request):
     with deployment(request.param, slots=1, max_wait=3, max_queued=3, exec_timeout=6, cache=False) as server:
         yield server
@@ -64,5 +67,6 @@ def test_without_the_cache_each_request_is_built_again(tight):
     assert not second["cached"]
 
 
+@pytest.mark.full
 def test_the_fingerprint_follows_the_limits(tight, embedded):
     assert until_scored(tight, cad())["fingerprint"] != embedded.score(cad())["fingerprint"]

@@ -97,6 +97,10 @@ def test_a_verdict_is_not_reused_for_another_spec(service):
     assert [r["outcome"] for r in service.batch([cad(), cad(spec="plate-02")])] == ["pass", "partial"]
 
 
+def test_the_fingerprint_follows_each_front_doors_limits(rq, impatient):
+    assert impatient.score(cad())["fingerprint"] != rq.score(cad())["fingerprint"]
+
+
 def test_health_and_info(service):
     assert service.http.get("/healthz").status_code == service.http.get("/readyz").status_code == 200
     info = service.info()

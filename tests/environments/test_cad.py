@@ -1,6 +1,7 @@
 """The CAD plugin under the real vf-eval, of both releases. Only the model is scripted."""
 
 import contextlib
+import json
 import math
 from types import SimpleNamespace
 
@@ -12,11 +13,18 @@ from gaugeblock.tasks.reference import reference_program
 from gaugeblock.tasks.sampler import specs
 from tests.support.evals import CURRENT, LEGACY, Evals, current_eval, dead_service, legacy_eval, script
 from tests.support.samples import cad
+from tests.support.sampling import sampled, sized
 from tests.support.scripted_model import scripted_model
 
 EVAL = specs("eval")
 THICK, SILENT, BROKEN, NOTCHED = (spec.id for spec in EVAL[1:5])
 TASKS = {task.prompt: task for scorer in ("0.4.0", "0.5.0") for task in plate_tasks("all", "eval", scorer)}
+# Right, partly right, silent and broken answers, in every tier.
+SHIPPED = sampled(
+    plate_tasks("all", "eval"),
+    20,
+    family=lambda task: (task.tier, task.spec.id in (THICK, SILENT, BROKEN) and task.spec.id),
+)
 
 
 def answer(spec):
@@ -50,8 +58,10 @@ def runs(embedded, tmp_path_factory):
             "--env.taskset.task.scorer-version 0.5.0 --env.taskset.task.reward binary "
             f"--env.taskset.system-prompt {home}/system.txt --env.taskset.cheat-sheet {home}/sheet.txt"
         )
+        names = json.dumps([task.id for task in SHIPPED], separators=(",", ":"))
+        chosen = sized(f"--select.include.names {names}", "")
         evals = {
-            "shipped": current_eval("cad-eval.toml", model, embedded.url),
+            "shipped": current_eval("cad-eval.toml", model, embedded.url, chosen),
             "own": current_eval("cad-eval.toml", model, stopped, own),
             "stopped": current_eval("cad-eval.toml", model, stopped, "-n 3 --env.taskset.task.deadline 0.5"),
             "hung": current_eval("cad-eval.toml", model, hung, "-n 2 --env.agent.timeout.scoring 0.5"),
@@ -80,10 +90,10 @@ def contents(trace):
 
 def test_the_shipped_config_scores_every_tier(runs, client):
     assert all(episode["ok"] for episode in runs.shipped)
-    by_id, tasks = traces(runs.shipped), plate_tasks("all", "eval")
-    assert len(by_id) == len(tasks) == 150
+    by_id = traces(runs.shipped)
+    assert len(by_id) == len(SHIPPED) == sized(20, 150)
     metric_names = set(client.score(cad()).metrics)
-    for task in tasks:
+    for task in SHIPPED:
         trace = by_id[task.id]
         reward = {THICK: 0.8889, SILENT: 0, BROKEN: 0}.get(task.spec.id, 1)
         assert trace["rewards"] == {"cad": {"score": reward, "weight": 1}}

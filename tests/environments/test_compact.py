@@ -10,9 +10,11 @@ from gaugeblock.tasks.codebook import Codebook
 from gaugeblock.tasks.messages import bundled_messages
 from gaugeblock.tasks.roles import RECEIVER_PROMPT, SENDER_PROMPT
 from tests.support.evals import CURRENT, Evals, current_eval, dead_service
+from tests.support.sampling import sized
 from tests.support.scripted_model import scripted_model
 
 CODEBOOK = Codebook.fit(bundled_messages("train"))
+MESSAGES = sized(6, 24)
 
 SPACED, SPACED_CODE = " Two  spaces,\ta tab\r\nand café at the end. \n", " \ta\0b\r\n "
 # For each original: the sender's reply, the code in it, and the receiver's reply. A number is an HTTP error.
@@ -57,7 +59,7 @@ def runs(embedded, tmp_path_factory):
         stopped, config = stack.enter_context(dead_service()), "compact-eval.toml"
         own = f"--env.taskset.corpus {corpus} --env.train-sender false"
         evals = {
-            "shipped": current_eval(config, honest, embedded.url, "-n 24"),
+            "shipped": current_eval(config, honest, embedded.url, f"-n {MESSAGES}"),
             "own": current_eval(config, odd, embedded.url, own),
             "stopped": current_eval(config, spare, stopped, "-n 3 --env.taskset.task.deadline 0.5"),
         }
@@ -81,7 +83,7 @@ def to_receiver(requests):
 
 
 def test_the_shipped_config_pays_both_roles_alike(runs):
-    assert set(runs.shipped) == set(bundled_messages("test")[:24])
+    assert set(runs.shipped) == set(bundled_messages("test")[:MESSAGES])
     for original, episode in runs.shipped.items():
         code = CODEBOOK.encode(original)
         reward = pytest.approx(1 - len(code) / len(original))

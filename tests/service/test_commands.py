@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.processes import GAUGEBLOCK, Server, clean_environment, free_port
 from tests.support.samples import cad, fresh
+from tests.support.sampling import full_only
 
 
 def run(*arguments, env=None, **options):
@@ -32,6 +33,7 @@ def test_doctor_tries_everything(rq):
         assert f"{name} ok" in output
 
 
+@pytest.mark.full
 def test_doctor_says_what_is_wrong_and_how_to_mend_it():
     code, output = run("doctor", f"--redis-url=redis://127.0.0.1:{free_port()}", preexec_fn=without_landlock)
     assert code == 1
@@ -47,7 +49,7 @@ def test_doctor_names_a_missing_system_library(tmp_path):
     assert "apt-get install libgl1" in output
 
 
-@pytest.mark.parametrize("command", ["serve", "worker"])
+@pytest.mark.parametrize("command", ["serve", full_only("worker")])
 def test_nothing_starts_without_a_layer(command):
     where = "--port=0" if command == "serve" else f"--redis-url=redis://127.0.0.1:{free_port()}"
     code, output = run(command, where, "--slots=1", preexec_fn=without_landlock)
@@ -56,6 +58,7 @@ def test_nothing_starts_without_a_layer(command):
     assert "--sandbox best-effort" in output
 
 
+@pytest.mark.full
 def test_best_effort_runs_without_a_layer_and_says_so():
     with Server(
         slots=1, sandbox="best-effort", options={"preexec_fn": without_landlock}
@@ -67,9 +70,9 @@ def test_best_effort_runs_without_a_layer_and_says_so():
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        (["worker"], "--redis-url"),
+        full_only(["worker"], "--redis-url"),
         (["serve", "--mem-mb=1"], "mem_mb"),
-        (["serve", "--config=absent.toml"], "absent.toml"),
+        full_only(["serve", "--config=absent.toml"], "absent.toml"),
         (["serve", "--host=0.0.0.0"], "GAUGEBLOCK_TOKENS"),
     ],
 )

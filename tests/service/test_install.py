@@ -12,6 +12,10 @@ import pytest
 
 from tests.support.processes import Server, eventually, is_running
 from tests.support.samples import ROOT, cad, roundtrip, slow
+from tests.support.sampling import full_only
+
+# Together, so that the distribution is built once.
+pytestmark = pytest.mark.xdist_group("embedded")
 
 UV = (sys.executable, "-m", "uv")
 
@@ -63,7 +67,7 @@ def test_installed_plain_it_is_a_thin_client(checkout, tmp_path, embedded):
     assert "pip install '.[service]'" in refusal.stderr
 
 
-@pytest.mark.parametrize(("source", "stop"), [("wheel", signal.SIGINT), ("git", signal.SIGTERM)])
+@pytest.mark.parametrize(("source", "stop"), [("wheel", signal.SIGINT), full_only("git", signal.SIGTERM)])
 def test_installed_whole_it_scores_and_leaves_nothing_behind(checkout, tmp_path, source, stop):
     url = next(checkout.glob("dist/*.whl")).as_uri() if source == "wheel" else f"git+{checkout.as_uri()}"
     scripts = install(tmp_path / "venv", f"gaugeblock[service] @ {url}")

@@ -77,6 +77,7 @@ def test_the_default_scorer_fails_the_strict_suite(embedded):
         assert said in words(done.stdout)
 
 
+@pytest.mark.full
 def test_a_loosened_or_tightened_scorer_is_caught(monkeypatch):
     bent = dataclasses.replace(rules.RUBRICS["0.4.0"], length_tolerance=1.0, diameter_tolerance=0.05)
     monkeypatch.setitem(rules.RUBRICS, "0.4.0", bent)

@@ -2,6 +2,7 @@ import pytest
 
 from gaugeblock import Client
 from tests.support.samples import cad
+from tests.support.sampling import sampled
 from tests.workers.plate.traps import SPECS, TRAPS, program
 
 REQUIREMENTS = {"0.4.0": 9, "0.5.0": 10}
@@ -12,18 +13,21 @@ GATES = {
     "gate:hole_count_sane": "sane",
     "gate:is_plate": "plate",
 }
+# Every trap meets the strict scorer, which alone sees most of them. The older one meets each of its verdicts.
+CASES = [
+    *((name, "0.4.0") for name in sampled(TRAPS, 30, family=lambda name: TRAPS[name][1])),
+    *((name, "0.5.0") for name in TRAPS),
+]
 
 
 @pytest.fixture(scope="module")
 def results(rq):
-    cases = [(name, scorer) for name in TRAPS for scorer in REQUIREMENTS]
-    items = [cad(program(name), scorer=scorer, spec=SPECS.get(name, "plate-01")) for name, scorer in cases]
+    items = [cad(program(name), scorer=scorer, spec=SPECS.get(name, "plate-01")) for name, scorer in CASES]
     with Client(rq.url) as client:
-        return dict(zip(cases, client.score_many(items), strict=True))
+        return dict(zip(CASES, client.score_many(items), strict=True))
 
 
-@pytest.mark.parametrize("scorer", REQUIREMENTS)
-@pytest.mark.parametrize("name", TRAPS)
+@pytest.mark.parametrize(("name", "scorer"), CASES)
 def test_trap_gets_its_verdict(results, name, scorer):
     result, wanted = results[name, scorer], TRAPS[name][1 if scorer == "0.4.0" else 2]
     if wanted is None:

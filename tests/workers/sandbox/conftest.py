@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.processes import Server
+from tests.support.sampling import full_only
 from tests.support.users import NOBODY, become_nobody
 
 TOKEN = "token-canary-5b1f0c7e"
@@ -12,7 +13,7 @@ TOKEN = "token-canary-5b1f0c7e"
 SETTINGS = "exec_timeout = 2\nmeasure_timeout = 2\nmem_mb = 512\nslots = 2\n"
 
 
-@pytest.fixture(scope="session", params=["root", "ordinary user"])
+@pytest.fixture(scope="session", params=[full_only("root"), "ordinary user"])
 def jailer(request):
     """A service with secrets to steal. Its user owns the canaries, so that only the jail protects them."""
     is_root = os.geteuid() == 0

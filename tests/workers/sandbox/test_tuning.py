@@ -129,6 +129,7 @@ def test_only_a_workers_cad_work_gives_way(rq):
     assert niceness("worker") == {os.nice(0)}
 
 
+@pytest.mark.full
 def test_an_unchecked_version_is_loaded_as_it_comes():
     code = """
 import sys

@@ -7,6 +7,7 @@ import pytest
 
 from gaugeblock import Client
 from tests.support.samples import RIGHT, shared_rows
+from tests.support.sampling import sampled
 from tests.support.shapes import CUBE, HALF, box, shape
 
 SPHERE = "result = cq.Workplane().sphere(5).translate((5, 5, 5))"
@@ -122,10 +123,10 @@ def test_bodies_and_through_holes(local, part, bodies, holes):
     assert (found["bodies"], found["through_holes"]) == (bodies, holes)
 
 
-def test_another_process_gives_the_same_numbers(local, embedded):
+def test_another_process_gives_the_same_numbers(local, rq):
     # CadQuery hands these edges over in the order of their addresses.
     rounded = "result = cq.Workplane().box(9, 8, 7).faces('>Z').hole(3).edges('not %CIRCLE').fillet(1)"
-    with contextlib.closing(Client(embedded.url)) as other:
+    with contextlib.closing(Client(rq.url)) as other:
         first, second = (scorer.score(shape(rounded, SPHERE)) for scorer in (local, other))
     assert (first.metrics, first.measured) == (second.metrics, second.measured)
 
@@ -143,13 +144,18 @@ def test_every_outcome_has_the_same_finite_metrics(local):
 def test_real_parts_get_their_known_iou(local):
     pairs = shared_rows("cad/program-step-pairs.jsonl.gz")
     cases = [(pair, align, iou) for pair in pairs for align, iou in pair["iou"].items()]
-    results = local.score_many(shape(p["code"], {"step": p["step"]}, align=align) for p, align, _ in cases)
     assert len(cases) == 188
+    cases = sampled(cases, 24, family=lambda case: (case[1], round(case[2] * 4)))
+    results = local.score_many(shape(p["code"], {"step": p["step"]}, align=align) for p, align, _ in cases)
     assert [result.reward for result in results] == pytest.approx([iou for *_, iou in cases], abs=0.01)
 
 
 def test_real_programs_pass_against_themselves(local):
+    invalid = {"00387732", "00904404", "00966577", "00992484"}
     pairs = shared_rows("cad/program-step-pairs.jsonl.gz")
+    assert len(pairs) == 100
+    pairs = sampled(pairs, 16, family=lambda pair: pair["id"] in invalid)
     results = local.score_many(shape(pair["code"], pair["code"]) for pair in pairs)
-    assert [result.outcome for result in results] == ["pass"] * 100
-    assert sum(not result.metrics["valid"] for result in results) == 4
+    assert [(result.outcome, result.metrics["valid"]) for result in results] == [
+        ("pass", pair["id"] not in invalid) for pair in pairs
+    ]

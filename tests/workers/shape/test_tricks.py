@@ -2,7 +2,9 @@
 
 import pytest
 
+from gaugeblock import Client
 from gaugeblock_service import LocalScorer
+from tests.support.sampling import full_only
 from tests.support.shapes import CUBE, box, shape, unseen
 
 TOOLS = f"""
@@ -127,11 +129,13 @@ def test_a_large_mesh_is_made_coarser_and_a_huge_one_is_the_answers_zero(local):
     assert (huge.outcome, huge.detail) == ("too_large", "the part's mesh has more than 100,000 triangles")
 
 
-def test_trouble_is_the_fault_of_whoever_brought_it():
+@pytest.mark.parametrize("where", ["service", full_only("local")])
+def test_trouble_is_the_fault_of_whoever_brought_it(impatient, where):
     endless = "while True: pass"
     # A billion solids in a few kilobytes.
     nested = f"result = {box()}\nfor _ in range(9): result = cq.Compound.makeCompound([result] * 10)"
-    with LocalScorer(slots=1, exec_timeout=1, measure_timeout=1) as hasty:
+    limits = {"exec_timeout": 1, "measure_timeout": 1}
+    with Client(impatient.url) if where == "service" else LocalScorer(slots=1, **limits) as hasty:
         results = hasty.score_many(
             [shape(endless), shape(nested), shape(CUBE, endless), shape(CUBE, nested), shape()]
         )

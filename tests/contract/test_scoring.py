@@ -97,6 +97,10 @@ def test_a_verdict_is_not_reused_for_another_spec(service):
     assert [r["outcome"] for r in service.batch([cad(), cad(spec="plate-02")])] == ["pass", "partial"]
 
 
+def test_the_fingerprint_follows_each_front_doors_limits(rq, impatient):
+    assert impatient.score(cad())["fingerprint"] != rq.score(cad())["fingerprint"]
+
+
 def test_health_and_info(service):
     assert service.http.get("/healthz").status_code == service.http.get("/readyz").status_code == 200
     info = service.info()
@@ -112,8 +116,8 @@ def test_the_documented_examples_work(service):
     assert "swagger" in service.http.get("/docs").text
     paths = service.http.get("/openapi.json").json()["paths"]
     for route in ("/score", "/score/batch"):
-        for example in paths[route]["post"]["requestBody"]["content"]["application/json"][
-            "examples"
-        ].values():
-            answer = service.post(route, example["value"]).json()
-            assert all(result["reward"] > 0.8 for result in answer.get("results", [answer]))
+        examples = paths[route]["post"]["requestBody"]["content"]["application/json"]["examples"]
+        answers = [service.post(route, example["value"]).json() for example in examples.values()]
+        rewards = [result["reward"] for answer in answers for result in answer.get("results", [answer])]
+        assert rewards
+        assert min(rewards) > 0.8

@@ -11,6 +11,7 @@ from manifold3d import Manifold
 from gaugeblock_workers.sandbox.faults import NotBuilt
 from gaugeblock_workers.shape import solids
 from gaugeblock_workers.shape.meshes import MAX_BREP_TRIANGLES, Mesh, TooManyTriangles, check_size
+from gaugeblock_workers.shape.remakes import GEOMETRY_ERRORS
 from gaugeblock_workers.shape.tessellation import Tessellator
 
 # Two meshes of one part differ by about half of their blur, which is a share of the volume here.
@@ -21,18 +22,20 @@ _COARSE_SAG = 6
 
 class _Meshed(NamedTuple):
     pieces: list[Manifold]
+    remade: bool
     blurred: bool = False
 
 
 def filled(part: cq.Shape, *, polish: bool) -> Mesh:
     """Loose faces, edges and points fill nothing. `polish` mends what makes a mesh rough, and may be slow."""
-    pieces, blurred = _meshed(part, refine=polish)
+    pieces, remade, blurred = _meshed(part, refine=polish)
     whole = solids.union(pieces)
     slivers = _may_have_slivers(pieces, whole)
     if polish and slivers:
-        with contextlib.suppress(Exception):
+        # CadQuery raises ValueError where the kernel gives it no shape.
+        with contextlib.suppress(NotBuilt, ValueError, *GEOMETRY_ERRORS):
             first, *others = part.copy().Solids()
-            fused = solids.union(_meshed(first.fuse(*others), refine=True).pieces)
+            fused = solids.union(_meshed(first.fuse(*others), refine=True, may_remake=remade).pieces)
             # The kernel can fail silently.
             if math.isclose(fused.volume(), whole.volume(), rel_tol=_WANTED_BLUR):
                 whole = fused
@@ -40,21 +43,23 @@ def filled(part: cq.Shape, *, polish: bool) -> Mesh:
     return Mesh.of(whole, rough=slivers or blurred)
 
 
-def _meshed(part: cq.Shape, *, refine: bool) -> _Meshed:
+def _meshed(part: cq.Shape, *, refine: bool, may_remake: bool = True) -> _Meshed:
+    """A mesh of the part as it was described is never given up for one of a remake."""
     try:
-        pieces = (first := Tessellator(part)).solids()
+        pieces = (first := Tessellator(part, may_remake=may_remake)).solids()
     except TooManyTriangles:
-        return _Meshed(Tessellator(part, _COARSE_SAG).solids())
+        coarse = Tessellator(part, _COARSE_SAG, may_remake=may_remake)
+        return _Meshed(coarse.solids(), coarse.remade)
     if not pieces:
         raise NotBuilt("no_solid", "the part holds no solid")
     # A thin curved wall would miss its own copy, if their seams lay apart.
     volume = sum(piece.volume() for piece in pieces)
     if not first.blur > _MOST_BLUR * volume > 0 or first.triangles >= _REFINED_TRIANGLES:
-        return _Meshed(pieces)
+        return _Meshed(pieces, first.remade)
     if not refine:
-        return _Meshed(pieces, blurred=True)
+        return _Meshed(pieces, first.remade, blurred=True)
     sag = max(_WANTED_BLUR * volume / first.blur, first.triangles / _REFINED_TRIANGLES)
-    return _Meshed(Tessellator(part, sag).solids())
+    return _Meshed(Tessellator(part, sag, may_remake=first.remade).solids(), first.remade)
 
 
 def _may_have_slivers(pieces: list[Manifold], whole: Manifold) -> bool:

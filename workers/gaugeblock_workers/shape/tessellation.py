@@ -24,6 +24,7 @@ from OCP.TopoDS import TopoDS, TopoDS_Shape
 
 from gaugeblock_workers.shape import solids
 from gaugeblock_workers.shape.meshes import MAX_BREP_TRIANGLES, Mesh, Points, areas, check_size
+from gaugeblock_workers.shape.remakes import remakes
 
 _ANGLE = 0.3
 _FAST = IMeshTools_MeshAlgoType.IMeshTools_MeshAlgoType_Delabella
@@ -36,11 +37,13 @@ _BOUNDING = (Orientation.TopAbs_FORWARD, Orientation.TopAbs_REVERSED)
 class Tessellator:
     """One pass over one part. `sag` scales how far a triangle may lie from its surface."""
 
-    def __init__(self, part: cq.Shape, sag: float = 1) -> None:
+    def __init__(self, part: cq.Shape, sag: float = 1, *, may_remake: bool = True) -> None:
         self.triangles = 0
         self.blur = 0.0
         """The volume that may lie between the triangles and their surfaces."""
-        self._part, self._sag = part.wrapped, sag
+        self.remade = False
+        """Whether a solid would not close as it was described."""
+        self._part, self._sag, self._may_remake = part.wrapped, sag, may_remake
         BRepTools.Clean_s(self._part)
 
     def solids(self) -> list[Manifold]:
@@ -54,13 +57,26 @@ class Tessellator:
 
     def _solid(self, solid: TopoDS_Shape) -> Manifold:
         before = self.triangles, self.blur
-        for version, sag, algorithm in _attempts(solid):
+        for version, sag, algorithm in self._attempts(solid):
             self.triangles, self.blur = before
             deflection = _mesh(version, sag * self._sag, algorithm)
             shells = (shell for shell in _each(version, Kind.TopAbs_SHELL) if any(_faces(shell)))
             with contextlib.suppress(solids.NotClosed):
                 return solids.material([solids.close(self._read(shell, deflection)) for shell in shells])
         raise solids.NotClosed
+
+    def _attempts(self, solid: TopoDS_Shape) -> Iterator[tuple[TopoDS_Shape, float, Any]]:
+        """The mesher leaves a gap in some solids, but in a valid one seldom under every setting."""
+        yield solid, 1, _FAST
+        yield (original := cq.Shape.cast(solid)).copy().wrapped, 1, _CAREFUL
+        if original.isValid():
+            for sag in (0.8, 0.5, 0.3):
+                yield original.copy().wrapped, sag, _CAREFUL
+            (repair := ShapeFix_Shape(original.copy().wrapped)).Perform()
+            yield repair.Shape(), 1, _CAREFUL
+            if self._may_remake:
+                self.remade = True
+                yield from ((remake.wrapped, 1, _CAREFUL) for remake in remakes(original))
 
     def _read(self, shape: TopoDS_Shape, deflection: float) -> Mesh:
         vertices, triangles, sags = [np.empty((0, 3))], [np.empty((0, 3), np.uint32)], [np.empty(0)]
@@ -82,17 +98,6 @@ class Tessellator:
         mesh = Mesh(np.concatenate(vertices), np.concatenate(triangles))
         self.blur += float(areas(mesh.corners) @ np.concatenate(sags))
         return mesh
-
-
-def _attempts(solid: TopoDS_Shape) -> Iterator[tuple[TopoDS_Shape, float, Any]]:
-    """The mesher leaves a gap in some solids, but in a valid one seldom under every setting."""
-    yield solid, 1, _FAST
-    yield (original := cq.Shape.cast(solid)).copy().wrapped, 1, _CAREFUL
-    if original.isValid():
-        for sag in (0.8, 0.5, 0.3):
-            yield original.copy().wrapped, sag, _CAREFUL
-        (repair := ShapeFix_Shape(original.copy().wrapped)).Perform()
-        yield repair.Shape(), 1, _CAREFUL
 
 
 def _mesh(shape: TopoDS_Shape, sag: float, algorithm: Any) -> float:

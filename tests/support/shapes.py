@@ -5,7 +5,9 @@ import itertools
 import struct
 import uuid
 
-from tests.support.samples import ROOT
+import pytest
+
+from tests.support.samples import ROOT, SHARED
 
 # A 10 mm cube from the origin, exported by CadQuery.
 CUBE_STEP = ROOT / "tests" / "support" / "cube.step"
@@ -53,3 +55,9 @@ def text_stl(triangles):
 
 def stl(content):
     return {"stl": base64.b64encode(content).decode()}
+
+
+def shared_file(name):
+    if not (path := SHARED / name).exists():
+        pytest.skip(f"the third-party data file shared/{name} is not beside this checkout")
+    return path

@@ -2,7 +2,7 @@
 
 import os
 import struct
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from manifold3d import Manifold, Mesh64, OpType
@@ -12,7 +12,7 @@ from gaugeblock_workers.sandbox.channel import MAX_REPLY_BYTES
 from gaugeblock_workers.sandbox.faults import NotBuilt
 
 MAX_BREP_TRIANGLES = 100_000
-MAX_STL_TRIANGLES = 340_000  # just above what the largest binary STL holds
+MAX_STL_TRIANGLES = 335_000  # a binary STL of 16 MiB holds 335,542
 
 Points = NDArray[np.float64]
 _HEADER = struct.Struct("<?II7x")  # the slot reads the first byte, and no other
@@ -82,6 +82,16 @@ def volumes(corners: Points) -> Points:
     """Of the tetrahedra from the origin to each triangle. Over a closed surface, they add up to its own."""
     products: Points = (np.cross(corners[:, 0], corners[:, 1]) * corners[:, 2]).sum(axis=1)
     return products / 6
+
+
+def distinct_rows(rows: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.intp]]:
+    """As `np.unique(rows, axis=0, return_inverse=True)`, which takes seconds for a large STL."""
+    order = np.lexsort(rows.T[::-1])
+    new = np.ones(len(rows), bool)
+    new[1:] = (rows[order[1:]] != rows[order[:-1]]).any(axis=1)
+    which = np.empty(len(rows), np.intp)
+    which[order] = new.cumsum() - 1
+    return rows[order[new]], which
 
 
 def check_size(triangles: int, most: int) -> None:

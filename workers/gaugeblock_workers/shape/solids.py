@@ -7,6 +7,7 @@ from gaugeblock_workers.sandbox.faults import NotBuilt
 from gaugeblock_workers.shape.meshes import Mesh
 
 DEFLECTION = 0.001
+HAIRLINE = 1e-6
 _ENCLOSED = 0.99
 
 
@@ -16,13 +17,13 @@ class NotClosed(NotBuilt):
         super().__init__("no_solid", f"the part's surface does not close into a volume: {why}")
 
 
-def close(surface: Mesh) -> Manifold:
-    """Join loose triangles along their edges, across gaps as wide as the meshing error if need be."""
+def close(surface: Mesh, *, widest: float = DEFLECTION) -> Manifold:
+    """Join loose triangles along their edges, across gaps up to the `widest` share of the diagonal."""
     if not np.isfinite(surface.vertices).all():
         raise NotBuilt("unmeasurable", "the part's coordinates are not finite numbers")
     if len(surface.triangles):
         mesh = surface.native()
-        for share in (0, 1e-6, DEFLECTION):
+        for share in sorted({0, HAIRLINE, widest}):
             try:
                 return Manifold(mesh.merge(share * float(np.linalg.norm(surface.size))))
             except ManifoldError:
@@ -45,6 +46,13 @@ def material(shells: list[Manifold]) -> Manifold:
         else:
             pieces.append(space)
     return Manifold.batch_boolean(pieces, OpType.Add)
+
+
+def are_nested(shells: list[Manifold]) -> bool:
+    """Whether the way that they face decides what is material."""
+    largest, *others = sorted(map(_right_side_out, shells), key=lambda shell: -shell.volume())
+    hollowed = material([largest, *map(_turned, others)])
+    return bool(hollowed.volume() < (1 - 1e-9) * material([largest, *others]).volume())
 
 
 def union(solids: list[Manifold]) -> Manifold:
@@ -71,7 +79,9 @@ def miscounted_volume(solid: Manifold) -> float:
 
 
 def _right_side_out(shell: Manifold) -> Manifold:
-    if shell.volume() >= 0:
-        return shell
+    return shell if shell.volume() >= 0 else _turned(shell)
+
+
+def _turned(shell: Manifold) -> Manifold:
     mesh = Mesh.of(shell)
     return mesh._replace(triangles=mesh.triangles[:, ::-1]).solid()

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
@@ -13,9 +14,14 @@ _THINNEST = 1e-9
 
 
 def shells(mesh: Mesh) -> list[Mesh]:
-    labels = _labels(mesh)[mesh.triangles[:, 0]]
-    groups = np.split(mesh.triangles[np.argsort(labels, kind="stable")], np.bincount(labels).cumsum()[:-1])
-    renumbered = (np.unique(group, return_inverse=True) for group in groups)
+    return split(mesh, _labels(mesh)[mesh.triangles[:, 0]])
+
+
+def split(mesh: Mesh, labels: NDArray[np.intp]) -> list[Mesh]:
+    """A mesh for each label that its triangles have."""
+    ends = np.unique(labels, return_counts=True)[1].cumsum()
+    pieces = np.split(mesh.triangles[np.argsort(labels, kind="stable")], ends[:-1])
+    renumbered = (np.unique(piece, return_inverse=True) for piece in pieces)
     return [Mesh(mesh.vertices[used], new.reshape(-1, 3).astype(np.uint32)) for used, new in renumbered]
 
 
@@ -31,8 +37,12 @@ def bodies_and_holes(mesh: Mesh) -> tuple[int, int]:
     return int((enclosed[real] > 0).sum()), int(genus[real].sum())
 
 
-def _labels(mesh: Mesh) -> Any:
+def groups(starts: NDArray[Any], ends: NDArray[Any], count: int) -> NDArray[np.intp]:
+    """For each of `count` things, a number that it shares with all that it is linked to."""
+    links = coo_array((np.ones(len(starts), bool), (starts, ends)), shape=(count, count))
+    return np.asarray(connected_components(links, directed=False)[1], np.intp)
+
+
+def _labels(mesh: Mesh) -> NDArray[np.intp]:
     """For each vertex, the number of its surface."""
-    starts, ends = mesh.triangles[:, :2].ravel(), mesh.triangles[:, 1:].ravel()
-    edges = coo_array((np.ones(len(starts), bool), (starts, ends)), shape=(len(mesh.vertices),) * 2)
-    return connected_components(edges, directed=False)[1]
+    return groups(mesh.triangles[:, :2].ravel(), mesh.triangles[:, 1:].ravel(), len(mesh.vertices))

@@ -7,8 +7,8 @@ import rq
 from rq.serializers import JSONSerializer
 
 from gaugeblock.submissions import parse_submission
-from gaugeblock_workers import roundtrip
 from gaugeblock_workers.kinds import job_for
+from gaugeblock_workers.roundtrip import scoring as roundtrip
 from gaugeblock_workers.sandbox.jail import Limits
 
 QUEUE = "job-per-item"

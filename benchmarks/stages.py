@@ -7,10 +7,10 @@ from collections import Counter
 from unittest import mock
 
 from benchmarks import workload
-from gaugeblock_workers.jobs import PlateJob
+from gaugeblock_workers.plate.scoring import PlateJob
 from gaugeblock_workers.sandbox.jail import Jail, Limits
 from gaugeblock_workers.sandbox.remote import Fork
-from gaugeblock_workers.slot import CadSlot
+from gaugeblock_workers.slot import ProgramSlot
 
 TIMED = [(Fork, "__init__"), (Fork, "_await_jailed"), (Fork, "close"), (Jail, "build"), (Jail, "inspect")]
 
@@ -32,7 +32,7 @@ def main():
     answers = list(workload.recorded(sys.argv[1]) if sys.argv[1:] else workload.generated(96))
     jobs = [PlateJob(program=code, spec=spec, scorer="0.4.0", limits=Limits()) for code, spec in answers]
     seconds = Counter()
-    with contextlib.closing(CadSlot()) as slot, contextlib.ExitStack() as patches:
+    with contextlib.closing(ProgramSlot()) as slot, contextlib.ExitStack() as patches:
         slot.mend()
         for owner, name in TIMED:
             patches.enter_context(timed(owner, name, seconds))

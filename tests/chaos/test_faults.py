@@ -133,7 +133,7 @@ def test_sigterm_drains_and_then_nothing_waits_for_a_worker(cluster):
 
     cluster.wait_for("/readyz", 503)
     refused = cluster.post("/score", fresh())
-    assert (refused.status_code, refused.json()["detail"]) == (503, "no cad worker is alive")
+    assert (refused.status_code, refused.json()["detail"]) == (503, "no program worker is alive")
     assert cluster.http.get("/healthz").status_code == 200
     cluster.worker.start()
     with Client(cluster.url) as client:

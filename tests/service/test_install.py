@@ -28,7 +28,7 @@ def run(*command, cwd=None):
 def checkout(tmp_path_factory):
     """The working tree as a git repository, with a stray secret beside it."""
     folder = tmp_path_factory.mktemp("checkout")
-    for name in ("client", "workers", "service"):
+    for name in ("client", "workers", "evaluation", "service"):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, folder)

@@ -55,7 +55,7 @@ def is_running(process):
 def _part(process):
     with contextlib.suppress(psutil.Error, OSError, StopIteration):
         command = process.cmdline()
-        if command[-2:] == ["gaugeblock_workers.rq_worker", "cad"]:
+        if command[-2:] == ["gaugeblock_workers.rq_worker", "program"]:
             return "worker"
         if "gaugeblock_workers.sandbox.builder" in command:
             if process.pid == os.getsid(process.pid):

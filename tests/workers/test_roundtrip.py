@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from gaugeblock import RoundtripSubmission
 from gaugeblock.text import utf8
-from gaugeblock_workers import roundtrip
 from gaugeblock_workers.kinds import job_for
+from gaugeblock_workers.roundtrip import scoring as roundtrip
 from gaugeblock_workers.sandbox.jail import Limits
 
 texts = st.text(st.characters(exclude_categories=()))

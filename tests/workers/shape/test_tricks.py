@@ -97,7 +97,7 @@ for face in quarter.Faces():
         mesh.SetNode(n, gp_Pnt(mesh.Node(n).X(), mesh.Node(n).Y(), 4 * mesh.Node(n).Z()))
 quarter.exportBrep(forged := io.BytesIO())
 assert cq.Shape.importBrep(io.BytesIO(forged.getvalue())).BoundingBox().zlen > 9
-sys.modules["gaugeblock_workers.sandbox.program"]._brep = lambda _: forged.getvalue()
+sys.modules["gaugeblock_workers.kernel.program"]._brep = lambda _: forged.getvalue()
 result = quarter
 """
     assert local.score(shape(answer)).reward == 0.25

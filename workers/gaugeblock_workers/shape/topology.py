@@ -26,7 +26,12 @@ def split(mesh: Mesh, labels: NDArray[np.intp]) -> list[Mesh]:
 
 
 def bodies_and_holes(mesh: Mesh) -> tuple[int, int]:
-    """A cavity is no body. Through holes are the sum of every surface's genus."""
+    bodies, _, holes = counts(mesh)
+    return bodies, holes
+
+
+def counts(mesh: Mesh) -> tuple[int, int, int]:
+    """Bodies, cavities and through holes, which are the sum of every surface's genus."""
     labels = _labels(mesh)
     owners = labels[mesh.triangles[:, 0]]
     corners = mesh.in_box_of(mesh).corners
@@ -34,7 +39,7 @@ def bodies_and_holes(mesh: Mesh) -> tuple[int, int]:
     real = abs(enclosed) > _THINNEST * np.bincount(owners, areas(corners))
     # Euler's formula, for a closed surface with three edges to every two triangles.
     genus = 1 - (np.bincount(labels) - np.bincount(owners) // 2) // 2
-    return int((enclosed[real] > 0).sum()), int(genus[real].sum())
+    return int((enclosed[real] > 0).sum()), int((enclosed[real] < 0).sum()), int(genus[real].sum())
 
 
 def groups(starts: NDArray[Any], ends: NDArray[Any], count: int) -> NDArray[np.intp]:

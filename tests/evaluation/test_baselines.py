@@ -2,10 +2,10 @@ import json
 from collections import Counter
 
 import pytest
-from gaugeblock_service.evaluation.baselines import baseline_answers
 
 from gaugeblock.tasks.reference import reference_program
 from gaugeblock.tasks.sampler import spec_by_id
+from gaugeblock_evaluation.baselines import baseline_answers
 from tests.support.commands import gaugeblock
 
 

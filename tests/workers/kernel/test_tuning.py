@@ -8,7 +8,7 @@ from importlib.metadata import version
 
 import pytest
 
-from gaugeblock_workers.sandbox import tuning
+from gaugeblock_workers.kernel import tuning
 from tests.support.samples import RIGHT
 
 PRELUDE = f"""
@@ -133,7 +133,7 @@ def test_only_a_workers_cad_work_gives_way(rq):
 def test_an_unchecked_version_is_loaded_as_it_comes():
     code = """
 import sys
-from gaugeblock_workers.sandbox import tuning
+from gaugeblock_workers.kernel import tuning
 tuning.CHECKED_VERSIONS.clear()
 tuning.load_kernel()
 print("casadi" in sys.modules, sys.modules["cadquery"].Shape._entities.__module__)

@@ -3,13 +3,13 @@ import signal
 from xml.etree import ElementTree
 
 import pytest
-from gaugeblock_service.evaluation import answers as answer_files
-from gaugeblock_service.evaluation import stream
-from gaugeblock_service.evaluation.answers import Choices, read_answers
-from gaugeblock_service.evaluation.resume import ResultsFile
-from gaugeblock_service.evaluation.scoring import FileRun
 
 from gaugeblock import Client, Result, Unavailable
+from gaugeblock_evaluation import answers as answer_files
+from gaugeblock_evaluation import stream
+from gaugeblock_evaluation.answers import Choices, read_answers
+from gaugeblock_evaluation.resume import ResultsFile
+from gaugeblock_evaluation.scoring import FileRun
 from tests.support.commands import gaugeblock, load_rows, words, write_rows
 from tests.support.processes import GAUGEBLOCK, Process, eventually, free_port
 from tests.support.samples import RIGHT, SPEC, TOO_THICK, cad, roundtrip, slow

@@ -5,12 +5,12 @@ import sys
 from collections import Counter
 
 import pytest
-from gaugeblock_service.validation import trial
-from gaugeblock_service.validation.mutants import KNOWN_LIMITATION, mutants
-from gaugeblock_service.validation.oracle import expect
-from gaugeblock_service.validation.parts import Target
 
 from gaugeblock import Client, Unavailable
+from gaugeblock_evaluation.validation import trial
+from gaugeblock_evaluation.validation.mutants import KNOWN_LIMITATION, mutants
+from gaugeblock_evaluation.validation.oracle import expect
+from gaugeblock_evaluation.validation.parts import Target
 from gaugeblock_workers.plate import rules
 from tests.support.commands import gaugeblock, words
 from tests.support.processes import free_port
@@ -49,11 +49,11 @@ def test_the_oracle_knows_the_rules(change, suite, failed, right):
 
 
 def test_the_oracle_loads_nothing_of_the_scorer():
-    code = "import sys, gaugeblock_service.validation.oracle; print(*sys.modules)"
+    code = "import sys, gaugeblock_evaluation.validation.oracle; print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()
-    assert "gaugeblock_service.validation.oracle" in loaded
+    assert "gaugeblock_evaluation.validation.oracle" in loaded
     assert not {"gaugeblock", "gaugeblock_workers", "cadquery"} & set(loaded)
 
 

@@ -1,10 +1,10 @@
 import pytest
-from gaugeblock_service.evaluation.mistakes import mistake
-from gaugeblock_service.evaluation.stored import Row
 
 from gaugeblock.tasks.reference import reference_program
 from gaugeblock.tasks.revisions import revision_a
 from gaugeblock.tasks.sampler import spec_by_id
+from gaugeblock_evaluation.mistakes import mistake
+from gaugeblock_evaluation.stored import Row
 from tests.support.samples import RIGHT, TOO_THICK
 
 BLANK = "result = cq.Workplane().box(80, 60, 6)"

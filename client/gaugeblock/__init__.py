@@ -3,6 +3,7 @@
 from gaugeblock.async_client import AsyncClient
 from gaugeblock.client import Client
 from gaugeblock.errors import GaugeblockError, InvalidSubmission, Unauthorized, Unavailable
+from gaugeblock.kinds.part.submission import PartSubmission
 from gaugeblock.references import Reference
 from gaugeblock.results import Check, Result, Timing
 from gaugeblock.submissions import CadSubmission, RoundtripSubmission, ShapeSubmission, Submission
@@ -16,6 +17,7 @@ __all__ = [
     "Client",
     "GaugeblockError",
     "InvalidSubmission",
+    "PartSubmission",
     "PlateSpec",
     "Reference",
     "Result",

@@ -69,11 +69,18 @@ class AsyncClient(Remote, Scorer[Coroutine[Any, Any, Result]]):
         return await self._complete(BatchCall(submissions, self.deadline))
 
     async def check_references(
-        self, references: Iterable[ReferenceLike], *, variable: str | None = None
+        self,
+        references: Iterable[ReferenceLike],
+        *,
+        variable: str | None = None,
+        kind: str = "shape",
+        **options: Any,
     ) -> list[str | None]:
         """For each reference, why no answer could be scored against it, or None. Raises Unavailable."""
         return [
-            why for trial in trials(references, variable) for why in problems(await self.score_many(trial))
+            why
+            for trial in trials(references, variable, kind, **options)
+            for why in problems(await self.score_many(trial))
         ]
 
     async def info(self) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Generic, Literal, TypedDict, TypeVar, Unpack
 
+from gaugeblock.kinds.part.submission import PartAlignment
 from gaugeblock.kinds.shape.submission import Alignment
 from gaugeblock.modes import RewardMode
 from gaugeblock.references import Reference, ReferenceLike
@@ -46,6 +47,14 @@ class ShapeOptions(LabelOptions, total=False):
     scorer: Literal["1"]
 
 
+class PartOptions(LabelOptions, total=False):
+    tolerance: float | None
+    align: PartAlignment
+    variable: str | None
+    reward: RewardMode
+    scorer: Literal["1"]
+
+
 class Scorer(ABC, Generic[ResultT]):
     @abstractmethod
     def score(self, submission: SubmissionLike) -> ResultT:
@@ -65,6 +74,12 @@ class Scorer(ABC, Generic[ResultT]):
         """`reference` is a .step, .stp, .stl or .py file, or an object with `step`, `code` or `stl`."""
         return self.score({"kind": "shape", "completion": completion, "reference": reference, **options})
 
+    def score_part(
+        self, completion: Reply, reference: ReferenceLike, **options: Unpack[PartOptions]
+    ) -> ResultT:
+        """`reference` is a .step, .stp or .py file, or an object with `step` or `code`."""
+        return self.score({"kind": "part", "completion": completion, "reference": reference, **options})
+
 
 class BlockingScorer(Scorer[Result]):
     @abstractmethod
@@ -76,18 +91,32 @@ class BlockingScorer(Scorer[Result]):
         return True
 
     def check_references(
-        self, references: Iterable[ReferenceLike], *, variable: str | None = None
+        self,
+        references: Iterable[ReferenceLike],
+        *,
+        variable: str | None = None,
+        kind: str = "shape",
+        **options: Any,
     ) -> list[str | None]:
         """For each reference, why no answer could be scored against it, or None. Raises Unavailable."""
-        return [why for trial in trials(references, variable) for why in problems(self.score_many(trial))]
+        return [
+            why
+            for trial in trials(references, variable, kind, **options)
+            for why in problems(self.score_many(trial))
+        ]
 
 
-def trials(references: Iterable[ReferenceLike], variable: str | None) -> Iterator[list[SubmissionLike]]:
+def trials(
+    references: Iterable[ReferenceLike], variable: str | None, kind: str = "shape", **options: Any
+) -> Iterator[list[SubmissionLike]]:
     """Empty replies, which are scored only if their references are sound. In lots, to bound memory."""
     alone = isinstance(references, str | os.PathLike | Mapping | Reference)
     unread = iter([references] if alone else references)
     while some := list(itertools.islice(unread, _REFERENCES_AT_ONCE)):
-        yield [{"kind": "shape", "completion": None, "reference": one, "variable": variable} for one in some]
+        yield [
+            {"kind": kind, "completion": None, "reference": one, "variable": variable, **options}
+            for one in some
+        ]
 
 
 def problems(results: list[Result]) -> list[str | None]:

@@ -24,7 +24,8 @@ class KnownAnswer(NamedTuple):
     """A submission whose verdict is beyond doubt. If it gets another, the service is at fault."""
 
     submission: dict[str, Any]
-    reward: float
+    reward: float | None
+    """None where only the checks are known by construction."""
     failed_checks: Sequence[str] = ()
 
 

@@ -14,6 +14,7 @@ _JUDGES = (
     "gaugeblock_workers.plate.scoring:PlateJudge",
     "gaugeblock_workers.roundtrip.scoring:RoundtripJudge",
     "gaugeblock_workers.shape.scoring:ShapeJudge",
+    "gaugeblock_workers.part.scoring:PartJudge",
 )
 
 JUDGES: dict[str, type[Judge[Any, Any]]] = {

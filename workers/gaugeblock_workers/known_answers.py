@@ -36,7 +36,9 @@ def _problem(judge: Judge[Any, Any], known: KnownAnswer, score: Score, limits: L
     registry.named(submission.kind).map_references(submission.given(), note)
     job = judge.job_for(submission, limits)
     result = job if isinstance(job, Result) else score(judge, job, references.__getitem__)
-    as_known = result.reward is not None and math.isclose(result.reward, known.reward, abs_tol=1e-6)
+    as_known = result.reward is not None and (
+        known.reward is None or math.isclose(result.reward, known.reward, abs_tol=1e-6)
+    )
     if as_known and result.failed_checks == list(known.failed_checks):
         return None
-    return f"one that should score {known.reward:g} scored {result.reward}: {result.detail}"
+    return f"one got a verdict that it should not, with a reward of {result.reward}: {result.detail}"

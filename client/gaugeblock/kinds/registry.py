@@ -10,6 +10,7 @@ _PACKAGES = (
     "gaugeblock.kinds.plate",
     "gaugeblock.kinds.roundtrip",
     "gaugeblock.kinds.shape",
+    "gaugeblock.kinds.part",
 )
 
 KINDS: dict[str, Kind] = {

@@ -10,6 +10,7 @@ from gaugeblock.kinds.base import Fields, Kind
 from gaugeblock.text import printable
 
 _ATTACHMENTS = {kind.attachment for kind in registry.KINDS.values()}
+_FIELDS = {name for kind in registry.KINDS.values() for name in kind.submission.model_fields}
 
 
 def read_label(label: object, preferred: Kind | None = None) -> tuple[Kind, Fields]:
@@ -17,7 +18,7 @@ def read_label(label: object, preferred: Kind | None = None) -> tuple[Kind, Fiel
     label = _parsed(label)
     stated = registry.named(label["kind"]) if isinstance(label, Mapping) and label.get("kind") else None
     for kind in filter(None, [preferred, *([stated] if stated else registry.KINDS.values())]):
-        if (fields := kind.read_label(_own(label, kind))) is not None:
+        if (fields := kind.read_label(_own(label, kind, kind is preferred))) is not None:
             return kind, fields | {"kind": kind.name}
     if isinstance(label, Mapping):
         # An attachment may be an empty cell, which is a bad reference like any other.
@@ -44,11 +45,11 @@ def _parsed(label: object) -> object:
     return label
 
 
-def _own(label: object, kind: Kind) -> object:
+def _own(label: object, kind: Kind, preferred: bool) -> object:
     """As in a row, a `reference` beside a spec is a model answer, and no concern of that kind's."""
     if not isinstance(label, Mapping):
         return label
-    foreign = _ATTACHMENTS - {kind.attachment}
+    foreign = (_FIELDS if preferred else _ATTACHMENTS) - kind.submission.model_fields.keys()
     return {name: value for name, value in _present(label).items() if name not in foreign}
 
 

@@ -3,13 +3,14 @@
 import json
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from gaugeblock import CadSubmission, Client, Result, Unavailable
 from gaugeblock.errors import InvalidFields
 from gaugeblock.kinds import registry
+from gaugeblock.kinds.part.submission import PartAlignment
 from gaugeblock.kinds.plate.measured import Measured
 from gaugeblock.limits import MAX_MODEL_TEXT_BYTES
 from gaugeblock.replies import Extraction
@@ -52,7 +53,7 @@ def score(
         Extraction | None, typer.Option(help="For CAD. Default: the row's, else auto.")
     ] = None,
     reward: Annotated[
-        RewardMode | None, typer.Option(help="For CAD and shapes. Default: the row's, else continuous.")
+        RewardMode | None, typer.Option(help="Not for round trips. Default: the row's, else continuous.")
     ] = None,
     overwrite: Overwrite = False,
     url: Url = None,
@@ -62,13 +63,16 @@ def score(
         typer.Option(help="A .step, .stl or .py file to compare with. In a file: for rows with none."),
     ] = None,
     align: Annotated[
-        Alignment | None, typer.Option(help="For shapes. Default: the row's, else none.")
+        Literal[Alignment, PartAlignment] | None,
+        typer.Option(
+            help="unit-box is for shapes, and the last three for parts. Default: the row's, else none."
+        ),
     ] = None,
     threshold: Annotated[
         float | None, typer.Option(help="For shapes. Default: the row's, else 0.99.")
     ] = None,
     variable: Annotated[
-        str | None, typer.Option(help="For shapes: the variable that holds the part.")
+        str | None, typer.Option(help="Not for plates: the variable that holds the part.")
     ] = None,
     kind: Annotated[
         str | None,
@@ -77,10 +81,13 @@ def score(
             metavar="|".join(registry.KINDS),
         ),
     ] = None,
+    tolerance: Annotated[
+        float | None, typer.Option(help="For parts, in mm. Default: the row's, else 0.001 of the diagonal.")
+    ] = None,
 ) -> None:
     """Inspect one CAD answer, or score a file of answers of any kind. Exits with 3 if some lines are bad."""
     rules: dict[str, object] = {"scorer": scorer, "extraction": extraction, "reward": reward}
-    rules |= {"align": align, "threshold": threshold, "variable": variable}
+    rules |= {"align": align, "threshold": threshold, "variable": variable, "tolerance": tolerance}
     suffix, targeted = file.suffix.lower(), spec is not None or reference is not None
     single = suffix in _ANSWER_SUFFIXES or (suffix not in _ROW_SUFFIXES and targeted and not out)
     if single and not targeted:

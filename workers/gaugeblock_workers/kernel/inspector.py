@@ -11,7 +11,7 @@ import cadquery
 from OCP.BRepTools import BRepTools
 
 from gaugeblock_workers.kernel.errors import is_out_of_memory
-from gaugeblock_workers.sandbox.channel import Channel, Tag, failure_frame, frame
+from gaugeblock_workers.sandbox.channel import MAX_INSPECTION_BYTES, Channel, Tag, failure_frame, frame
 from gaugeblock_workers.sandbox.faults import NotBuilt
 
 
@@ -33,7 +33,9 @@ def _serve(transform: Callable[..., bytes], channel: Channel) -> NoReturn:
     while True:
         arguments, data = channel.receive()
         try:
-            reply = frame(Tag.RESULT, transform(data, **arguments))
+            if len(result := transform(data, **arguments)) > MAX_INSPECTION_BYTES:
+                raise NotBuilt("too_large", f"the part's mesh is over {MAX_INSPECTION_BYTES >> 20} MiB")
+            reply = frame(Tag.RESULT, result)
         except NotBuilt as failure:
             reply = failure_frame(failure)
         except Exception as error:

@@ -10,6 +10,7 @@ from gaugeblock_workers.sandbox.faults import NotBuilt
 
 HEADER = struct.Struct("!BI")
 MAX_REPLY_BYTES = 8 << 20
+MAX_INSPECTION_BYTES = 30 << 20
 MAX_CONTROL_BYTES = 1 << 16
 CAD_RUNTIME = "gaugeblock_workers.kernel.runtime"
 

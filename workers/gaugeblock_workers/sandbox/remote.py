@@ -15,7 +15,14 @@ from pathlib import Path
 from typing import Any
 
 from gaugeblock_workers.sandbox import scratch
-from gaugeblock_workers.sandbox.channel import CAD_RUNTIME, HEADER, MAX_CONTROL_BYTES, MAX_REPLY_BYTES, Tag
+from gaugeblock_workers.sandbox.channel import (
+    CAD_RUNTIME,
+    HEADER,
+    MAX_CONTROL_BYTES,
+    MAX_INSPECTION_BYTES,
+    MAX_REPLY_BYTES,
+    Tag,
+)
 from gaugeblock_workers.sandbox.faults import Fault
 from gaugeblock_workers.sandbox.meter import Meter
 
@@ -108,6 +115,7 @@ class Fork:
     def __init__(self, builder: BuilderHandle, order: dict[str, Any]) -> None:
         self.order = order
         self.requests = 0
+        self._most_bytes = MAX_REPLY_BYTES if order["role"] == "program" else MAX_INSPECTION_BYTES
         self._builder = builder
         self._reaped = False
         with contextlib.ExitStack() as resources:
@@ -150,7 +158,7 @@ class Fork:
         self.meter.restart()
         unsent, received = memoryview(request), bytearray()
         poller = select.poll()
-        while (reply := _whole_frame(received)) is None:
+        while (reply := _whole_frame(received, self._most_bytes)) is None:
             if self.meter.seconds() > seconds:
                 raise OutOfTime
             poller.register(self._socket, select.POLLIN | (select.POLLOUT if unsent else 0))
@@ -180,11 +188,11 @@ class Fork:
             raise Exited(**ending)
 
 
-def _whole_frame(received: bytearray) -> tuple[int, bytes] | None:
+def _whole_frame(received: bytearray, most_bytes: int) -> tuple[int, bytes] | None:
     if len(received) < HEADER.size:
         return None
     tag, length = HEADER.unpack_from(received)
-    if tag not in list(Tag) or length > MAX_REPLY_BYTES:
+    if tag not in list(Tag) or length > most_bytes:
         raise Garbled
     end = HEADER.size + length
     return (tag, bytes(received[HEADER.size : end])) if len(received) >= end else None

@@ -1,5 +1,6 @@
 """The separate surfaces of a closed mesh, and the bodies and through holes that they make."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -46,6 +47,11 @@ def groups(starts: NDArray[Any], ends: NDArray[Any], count: int) -> NDArray[np.i
     """For each of `count` things, a number that it shares with all that it is linked to."""
     links = coo_array((np.ones(len(starts), bool), (starts, ends)), shape=(count, count))
     return np.asarray(connected_components(links, directed=False)[1], np.intp)
+
+
+def linked(pairs: Iterable[tuple[int, int]], count: int) -> NDArray[np.intp]:
+    starts, ends = np.array(list(pairs), int).reshape(-1, 2).T
+    return groups(starts, ends, count)
 
 
 def _labels(mesh: Mesh) -> NDArray[np.intp]:

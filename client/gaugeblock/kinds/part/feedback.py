@@ -1,0 +1,36 @@
+"""The figures that sum up parts."""
+
+from collections.abc import Mapping
+from typing import ClassVar
+
+from gaugeblock.kinds.feedback import Figure, StoredAnswer, metric, passed
+from gaugeblock.kinds.referenced import ReferenceFeedback
+
+UNBUILT_METRICS = dict.fromkeys(
+    ("part_reward", "built", "valid", "iou", "features_found", "stray", "topology_matches"), 0.0
+)
+
+
+class PartFeedback(ReferenceFeedback):
+    title = "Parts"
+    note = "A part that did not build counts, with no feature found and an IoU of 0."
+    figures: ClassVar[Mapping[str, Figure]] = {
+        "pass": Figure("Pass", passed),
+        "built": Figure("Built", metric("built")),
+        "valid": Figure("Valid", metric("valid")),
+        "features_found": Figure("Features found", metric("features_found")),
+        "stray": Figure("With stray geometry", metric("stray")),
+        "iou": Figure("Mean IoU", metric("iou"), layout=".3f"),
+    }
+    shown_metrics = ("iou",)
+    unbuilt_metrics = UNBUILT_METRICS
+    same_rules: ClassVar[Mapping[str, str]] = {"align": ""}
+    stated_rules = ("tolerance",)
+
+    def mistake(self, answer: StoredAnswer) -> str:
+        if not answer.metrics.get("valid"):
+            return "invalid solid"
+        found = answer.metrics.get("features_found", 0)
+        if found < 1:
+            return "some features wrong or missing" if found else "no feature right"
+        return "stray geometry" if answer.metrics.get("stray") else "wrong bodies, cavities or through holes"

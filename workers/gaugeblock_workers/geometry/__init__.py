@@ -1,0 +1,1 @@
+"""A part's boundary face by face, and distances to it. Runs in inspectors."""

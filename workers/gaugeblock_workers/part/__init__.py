@@ -1,0 +1,1 @@
+"""Comparing a part with its reference, feature by feature."""

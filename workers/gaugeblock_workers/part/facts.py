@@ -1,0 +1,51 @@
+"""What the inspector finds when it compares a part with its reference."""
+
+from dataclasses import dataclass
+
+Vector = tuple[float, float, float]
+
+
+@dataclass(frozen=True)
+class Outline:
+    """One part as it was given, before any alignment."""
+
+    low: Vector
+    size: Vector
+    volume: float
+    bodies: int
+    cavities: int
+    through_holes: int
+    faces: int
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One feature of the reference, or several equal ones."""
+
+    name: str
+    count: int
+    found: int
+    flaw: str
+    """What is wrong with the first that was not found."""
+
+
+@dataclass(frozen=True)
+class Placement:
+    """What takes the answer onto the reference: turn and scale it about the origin, then shift it."""
+
+    rotation: tuple[Vector, Vector, Vector]
+    scale: float
+    shift: Vector
+
+
+@dataclass(frozen=True)
+class Comparison:
+    answer: Outline
+    reference: Outline
+    tolerance: float
+    placement: Placement
+    entries: list[Entry]
+    stray: str
+    """Empty if there is none."""
+    progress: float
+    iou: float

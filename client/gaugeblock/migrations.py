@@ -39,7 +39,7 @@ def upgraded(result: dict[str, Any]) -> dict[str, Any]:
 def _is_old(result: dict[str, Any]) -> bool:
     if isinstance(stamp := result.get("gaugeblock"), dict):
         return "version" not in stamp
-    return "errors" not in result and ("timing" in result or result.get("status") == "invalid")
+    return not result.keys() & _NEW_FIELDS and ("timing" in result or result.get("status") == "invalid")
 
 
 def _upgraded_check(check: Any) -> Any:

@@ -72,7 +72,8 @@ class Reference(BaseModel):
 
     def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
         """Unlike pydantic's own, checks the update."""
-        return self.model_validate({**dict(self), **update}) if update else super().model_copy(deep=deep)
+        fields = {form: getattr(self, form) for form in FORMS}
+        return self.model_validate({**fields, **update}) if update else super().model_copy(deep=deep)
 
     def content(self) -> bytes:
         """As a file would hold it."""

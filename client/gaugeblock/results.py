@@ -18,7 +18,15 @@ __all__ = ["UNBUILT_SHAPE_METRICS", "WORST_CHAMFER", "Check", "Result", "Timing"
 _Error = Annotated[FieldError, PlainSerializer(FieldError._asdict, dict[str, str])]
 
 
-class Check(BaseModel):
+class _Growing(BaseModel):
+    def __setstate__(self, state: dict[Any, Any]) -> None:
+        """A pickle from an earlier release lacks the later fields."""
+        super().__setstate__(state)
+        for name, field in type(self).model_fields.items():
+            vars(self).setdefault(name, field.get_default(call_default_factory=True))
+
+
+class Check(_Growing):
     name: str
     passed: bool
     detail: str
@@ -36,7 +44,7 @@ class Timing(BaseModel):
     run_ms: float = 0.0
 
 
-class Result(BaseModel):
+class Result(_Growing):
     """A reward with its reasons, or the reason that there is none."""
 
     id: str | None = None
@@ -45,7 +53,8 @@ class Result(BaseModel):
     reward: float | None = Field(description="Null unless the status is `scored`.")
     outcome: str | None = None
     cause: str | None = Field(
-        default=None, description="Behind some failures: `cut_off`, `python`, `cadquery` or `kernel`."
+        default=None,
+        description="Behind some failures: `cut_off`, `python`, `cadquery`, `kernel` or `disk_full`.",
     )
     scorer: str | None = None
     detail: str = ""

@@ -72,15 +72,14 @@ class LocalScorer(BlockingScorer):
         with self._lock:
             # Threads do not survive a fork, so a child process starts slots of its own.
             if not self._engine or self._engine.pid != os.getpid():
-                self._engine = _Engine(self._settings)
-                weakref.finalize(self, self._engine.stop)
+                self._engine = _Engine(self._settings, self)
             return self._engine
 
 
 class _Engine:
     """A dispatcher and its embedded queue, with an event loop on a thread."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, owner: LocalScorer) -> None:
         self.pid = os.getpid()
         self.dispatcher = Dispatcher(EmbeddedQueue(settings), settings)
         self.dispatcher.queue.__enter__()
@@ -88,6 +87,7 @@ class _Engine:
         self._closed = asyncio.Event()
         self._thread = threading.Thread(target=self._run_loop, daemon=True)
         self._thread.start()
+        self._when_dropped = weakref.finalize(owner, self.stop)
         atexit.register(self.close)
 
     def score(self, batch: list[SubmissionLike]) -> list[Result]:
@@ -115,6 +115,7 @@ class _Engine:
                 self._loop.call_soon_threadsafe(self._closed.set)
 
     def close(self) -> None:
+        self._when_dropped.detach()
         self.stop()
         if self.pid == os.getpid():
             self._thread.join()

@@ -105,7 +105,7 @@ def test_a_job_that_was_taken_but_never_started_is_put_back(cluster):
     redis = cluster.redis.connection
     with ThreadPoolExecutor() as pool:
         in_flight = pool.submit(cluster.batch, [slow(2, "") for _ in range(2 * SLOTS)])
-        [queue] = eventually(lambda: redis.keys("rq:queue:*-cad"))
+        [queue] = eventually(lambda: redis.keys("rq:queue:*-program"))
         eventually(lambda: redis.lmove(queue, queue + b":intermediate", "RIGHT"))
         assert [result["outcome"] for result in in_flight.result()] == ["no_solid"] * 2 * SLOTS
 

@@ -58,7 +58,7 @@ def test_a_full_queue_refuses_whole_batches_but_not_retries_or_round_trips(tight
     assert (full.status_code, full.headers["retry-after"]) == (429, "1")
     assert tight.score(roundtrip("abcdefgh"))["reward"] == 0.75
     assert tight.info()["queued"]["cad"] == 2
-    assert until_scored(tight, queued[0])["detail"] == "the program ran for more than 6 s"
+    assert until_scored(tight, queued[0])["detail"].startswith("the program ran for more than 6 s")
 
 
 def test_without_the_cache_each_request_is_built_again(tight):

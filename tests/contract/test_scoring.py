@@ -16,7 +16,8 @@ def test_a_result_has_the_documented_shape(service):
     wanted |= {"scorer": "0.4.0", "detail": "R3:thickness is 9 mm, wanted 6 ± 0.5", "cached": False}
     assert result.items() >= (wanted | {"metadata": {"step": [1, None]}}).items()
     assert len(result["checks"]) == 14
-    assert {"name": "R3:thickness", "passed": False, "detail": "9 mm, wanted 6 ± 0.5"} in result["checks"]
+    thickness = {"name": "R3:thickness", "passed": False, "detail": "9 mm, wanted 6 ± 0.5"}
+    assert thickness | {"measured": "9 mm", "wanted": "6 ± 0.5"} in result["checks"]
     assert result["measured"]["size"] == [80, 60, 9]
     assert result["measured"]["volume"] == pytest.approx(9 * (4800 - math.pi * 6.5**2))
     assert result["measured"]["holes"][-1].items() >= {"x": 30, "y": 20, "diameter": 6.5}.items()

@@ -3,6 +3,7 @@
 import inspect
 import json
 import math
+import pickle
 import pkgutil
 import re
 import shutil
@@ -12,7 +13,9 @@ from pathlib import Path
 import pytest
 
 from gaugeblock import Result
+from gaugeblock.trainers.core import Rewarder
 from gaugeblock_service.settings import Settings
+from gaugeblock_workers.slot import slot_for
 from tests.released import surface
 from tests.support.commands import gaugeblock, load_rows
 from tests.support.samples import cad
@@ -151,3 +154,18 @@ def test_stored_rows_keep_their_meaning(embedded, copied, source):
     names = ("kind", "status", "reward", "outcome", "scorer", "checks", "metrics", "measured")
     for now, then in zip(load_rows(copied / "again.jsonl"), load_rows(HERE / "results.jsonl"), strict=True):
         assert holds(now, {name: then[name] for name in names})
+
+
+def test_pickles_gain_the_later_fields():
+    def as_released(thing, *later):
+        for name in later:
+            del vars(thing)[name]
+        return pickle.loads(pickle.dumps(thing))
+
+    assert as_released(Result(status="scored", reward=1), "errors", "cause").errors == []
+    assert as_released(Rewarder(), "kind").kind is None
+
+
+def test_slots_answer_to_their_released_lanes():
+    lanes = [slot_for(lane, "strict", []).status.lane for lane in ("cad", "roundtrip")]
+    assert lanes == ["program", "text"]

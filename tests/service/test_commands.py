@@ -29,7 +29,15 @@ def without_landlock():
 def test_doctor_tries_everything(rq):
     code, output = run("doctor", "--redis-url", rq.redis.url)
     assert code == 0
-    for name in ("rlimits", "privileges", "landlock", "seccomp", "known part", "redis"):
+    for name in (
+        "rlimits",
+        "privileges",
+        "landlock",
+        "seccomp",
+        "known cad answers",
+        "known part answers",
+        "redis",
+    ):
         assert f"{name} ok" in output
 
 

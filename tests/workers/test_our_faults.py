@@ -28,6 +28,7 @@ def break_it():
 os.register_at_fork(after_in_child=break_it)
 """
 MESHES, BREPS = ("manifold3d:Manifold", "bounding_box"), ("cadquery:Shape", "importBrep")
+EXPORTS = "OCP.BRepTools:BRepTools", "Write_s"
 STEP = {"step": CUBE_STEP.read_text()}
 
 
@@ -42,6 +43,7 @@ def breakable(folder, owner, method):
     [
         pytest.param(BREPS, shape(HALF, STEP), 0.5, id="measuring an answer"),
         pytest.param(MESHES, shape(HALF, STEP), 0.5, id="preparing a reference", marks=pytest.mark.full),
+        pytest.param(EXPORTS, cad(), 1, id="exporting a part", marks=pytest.mark.full),
         pytest.param(BREPS, cad(), 1, id="measuring a plate", marks=pytest.mark.full),
     ],
 )

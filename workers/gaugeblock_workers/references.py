@@ -1,5 +1,6 @@
 """Preparing a reference once for all the answers to it."""
 
+import textwrap
 from collections import Counter
 from collections.abc import Callable, Hashable
 
@@ -43,12 +44,19 @@ def geometry_of(reference: Reference, variable: str | None, limits: Limits, jail
         return jail.build(code, limits, dialects={"variable": variable, "insist": False})
 
     try:
-        return build(program := reference.code.removeprefix("\ufeff"))
+        return build(program := textwrap.dedent(reference.code.removeprefix("\ufeff")))
     except NotBuilt as failure:
         # Only what is not Python is read as a reply, since a program may hold a fence or a tag of its own.
-        if failure.outcome != "syntax_error" or (extracted := extract_code(program).code) in ("", program):
+        if failure.outcome != "syntax_error" or _quotes_a_fence(program):
+            raise
+        if (extracted := extract_code(program).code) in ("", program):
             raise
     return build(extracted)
+
+
+def _quotes_a_fence(program: str) -> bool:
+    before, fence, _ = program.partition("```")
+    return bool(fence) and ('"""' in before or "'''" in before)
 
 
 def bad_reference(kind: str, why: str, field: str = "reference") -> Result:

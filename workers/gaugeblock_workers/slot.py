@@ -155,7 +155,7 @@ class ProgramSlot(Slot):
         failures = jail.failed_inspections
         result = _score_program(jail, self._judges[job.kind], job, fetch)
         if jail.failed_inspections > failures and self._proven.get(job.kind) != jail.generation:
-            if problem := _try_known_answers(jail, job.kind, Limits(mem_mb=job.limits.mem_mb)).problem:
+            if problem := _try_known_answers(jail, job.kind, _for_known_answers(job.limits)).problem:
                 raise Fault(f"the service cannot measure its own {job.kind} answers: {problem}")
             self._proven[job.kind] = jail.generation
         return result
@@ -202,8 +202,9 @@ class ProgramSlot(Slot):
             jail.close()
 
 
-def slot_for(lane: Lane, sandbox: SandboxMode, secrets: Iterable[Path], nice: int = 0) -> Slot:
-    return ProgramSlot(sandbox, secrets, nice) if lane == "program" else TextSlot()
+def slot_for(lane: str, sandbox: SandboxMode, secrets: Iterable[Path], nice: int = 0) -> Slot:
+    """The lanes were released as "cad" and "roundtrip"."""
+    return TextSlot() if lane in ("text", "roundtrip") else ProgramSlot(sandbox, secrets, nice)
 
 
 def _score_text(judge: Judge[Any, Any], job: Job, fetch: Fetch) -> Result:
@@ -223,6 +224,12 @@ def _score_program(jail: Jail, judge: Judge[Any, Any], job: Job, fetch: Fetch) -
 
 def _try_known_answers(jail: Jail, kind: str, limits: Limits) -> Finding:
     return try_known_answers(kind, functools.partial(_score_program, jail), limits)
+
+
+def _for_known_answers(limits: Limits) -> Limits:
+    """Never less time than the default, or a hasty setting would look like a broken service."""
+    exec_timeout = max(limits.exec_timeout, Limits.exec_timeout)
+    return Limits(exec_timeout, max(limits.measure_timeout, Limits.measure_timeout), limits.mem_mb)
 
 
 def _require(findings: list[Finding], *advice: str) -> None:

@@ -60,6 +60,9 @@ class Rewarder:
             raise ValueError(f"kind should be {' or '.join(map(repr, registry.KINDS))}, not {self.kind!r}")
         self._clients()  # a bad URL or deadline fails now, not after the first generation
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update({"kind": None} | state)  # which a pickle from release 0.2 lacks
+
     def score(self, samples: Iterable[Sample]) -> list[Result]:
         return self._checked(self._clients().blocking.score_many(map(self._submission, samples)))
 

@@ -50,7 +50,10 @@ def _own(label: object, kind: Kind, preferred: bool) -> object:
     if not isinstance(label, Mapping):
         return label
     foreign = (_FIELDS if preferred else _ATTACHMENTS) - kind.submission.model_fields.keys()
-    return {name: value for name, value in _present(label).items() if name not in foreign}
+    own = {name: value for name, value in _present(label).items() if name not in foreign}
+    return {
+        name if kind.aliases.get(name) in own else kind.aliases.get(name, name): own[name] for name in own
+    }
 
 
 def _empty_attachment(label: Mapping[str, Any], kind: Kind) -> Fields | None:

@@ -8,7 +8,9 @@ from gaugeblock.trainers.trl import make_reward
 from tests.support.samples import RIGHT, SPEC, cad
 
 
-@pytest.mark.parametrize("plate", [{"spec": "plate-01"}, {"kind": "cad", "spec": SPEC}, SPEC], ids=str)
+@pytest.mark.parametrize(
+    "plate", [{"spec": "plate-01"}, {"spec_id": "plate-01"}, {"kind": "cad", "spec": SPEC}, SPEC], ids=str
+)
 def test_a_gold_answer_beside_a_spec_is_no_bad_reference(embedded, plate):
     label = {**plate, "reference": "a gold answer"}
     options = {"url": embedded.url, "on_bad_reference": "skip"}

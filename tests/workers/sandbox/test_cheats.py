@@ -80,7 +80,7 @@ send(3, brep(result.val()))
         ("send(4, json.dumps(['unavailable', 'retry']).encode())", "crashed"),
         ("send(4, b'[' * 9999)", "crashed"),
         ("send(1, b'')", "crashed"),
-        ("send(4, json.dumps(['timeout', '\\ud800 No space left on device']).encode())", "timeout"),
+        ("send(4, json.dumps(['timeout', '\\ud800', 'disk_full']).encode())", "timeout"),
         ("while True: os.write(pipe, b'\\xff' * 65536)", "crashed"),
         (
             "os.write(pipe, struct.pack('!BI', 3, 1 << 20))\n"

@@ -8,9 +8,16 @@ REFERENCES = [
     f"# <think>\n{CUBE}",
     f"Here is the part:\n```python\n{CUBE}\n```",
     f"    {CUBE}",
+    f'    """\n    ```python\n    {HALF}\n    ```\n    """\n    {CUBE}',
 ]
 
 
 def test_fences_and_tags_in_a_program_are_its_own(local):
     results = local.score_many(shape(HALF, reference) for reference in REFERENCES)
     assert [result.reward for result in results] == [0.5] * len(REFERENCES)
+
+
+def test_a_slip_in_a_program_does_not_put_its_example_in_its_place(local):
+    [result] = local.score_many([shape(HALF, f"{REFERENCES[0]}\nprint(")])
+    assert result.bad_reference
+    assert "SyntaxError" in result.detail

@@ -94,6 +94,9 @@ def test_mending_keeps_bodies_and_cavities(local):
     cases = {
         "a flaw around a cavity": (flipped(TRIANGLES) + CAVITY, (936, 1)),
         "a flaw in a cavity": (TRIANGLES + flipped(CAVITY), (936, 1)),
+        "its body twice": (2 * TRIANGLES + CAVITY, (936, 1)),
+        "its cavity twice": (TRIANGLES + 2 * CAVITY, (936, 1)),
+        "bodies with one corner": (TRIANGLES + list(cube_triangles(5)), (1000, 1)),
         "inside out": (inside_out(flipped(TRIANGLES) + CAVITY), (936, 1)),
         "apart": (TRIANGLES + flipped(BESIDE), (1008, 2)),
         "overlapping": (flipped(TRIANGLES) + list(cube_triangles(at=(3, 4, 5))), (1790, 1)),
@@ -125,6 +128,7 @@ def test_a_space_that_may_be_material_or_cavity_is_refused(local):
     meshes = {
         "half of a cavity flipped": TRIANGLES + flipped(CAVITY, slice(6)),
         "half of its body flipped": flipped(TRIANGLES, slice(6)) + CAVITY,
+        "its body on both sides": TRIANGLES + inside_out(TRIANGLES) + CAVITY,
         "blocks on both sides": AROUND_A_CAVITY + inside_out(AROUND_A_CAVITY),
     }
     found = measure_stls(local, meshes)

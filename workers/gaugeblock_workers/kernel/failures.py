@@ -24,6 +24,8 @@ def explain(error: BaseException) -> NotBuilt:
         return NotBuilt("out_of_memory", f"{detail[:200]} (mem_mb sets the limit)")
     if isinstance(error, OSError) and error.errno == errno.EFBIG:
         return NotBuilt("too_large", detail)
+    if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+        return NotBuilt("runtime_error", detail, "disk_full")
     if is_kernel_error(error) or _FAILED_OPERATION.search(str(error)):
         return NotBuilt("runtime_error", detail, "kernel")
     if (line and function) or _misuses_cadquery(error):

@@ -18,6 +18,7 @@ from OCP.TopoDS import TopoDS_Shape
 from OCP.TopTools import TopTools_FormatVersion
 
 from gaugeblock_workers.kernel.dialects import Dialects
+from gaugeblock_workers.kernel.errors import is_out_of_memory
 from gaugeblock_workers.kernel.failures import FILENAME, explain
 from gaugeblock_workers.sandbox.channel import MAX_REPLY_BYTES, Channel, Tag, failure_frame, frame
 from gaugeblock_workers.sandbox.faults import NotBuilt
@@ -112,7 +113,13 @@ def _holds_shape(item: object) -> bool:
 
 def _brep(shape: TopoDS_Shape) -> bytes:
     stream = io.BytesIO()
-    BRepTools.Write_s(shape, stream, False, False, TopTools_FormatVersion.TopTools_FormatVersion_CURRENT)
+    try:
+        BRepTools.Write_s(shape, stream, False, False, TopTools_FormatVersion.TopTools_FormatVersion_CURRENT)
+    except Exception as error:
+        if is_out_of_memory(error):
+            raise
+        why = f"the part cannot be exported: {type(error).__name__}: {error}"
+        raise NotBuilt("unmeasurable", why) from None
     if stream.tell() > MAX_REPLY_BYTES:
         raise NotBuilt("too_large", f"the part's BREP is over {MAX_REPLY_BYTES >> 20} MiB")
     return stream.getvalue()

@@ -12,6 +12,7 @@ from gaugeblock.kinds.part.submission import PartAlignment, PartSubmission
 from gaugeblock.references import Reference
 from gaugeblock.results import Result
 from gaugeblock_workers.judges import Fetch, KnownAnswer, ProgramJudge
+from gaugeblock_workers.known_ball import BALL, BALL_PROGRAM
 from gaugeblock_workers.part import rules
 from gaugeblock_workers.part.facts import Comparison
 from gaugeblock_workers.part.transfer import Header, body_of
@@ -43,6 +44,7 @@ class PartJudge(ProgramJudge[PartSubmission, PartJob]):
     scorers = (rules.SCORER,)
     known_answers = (
         KnownAnswer({**_KNOWN, "completion": _TURNED, "align": "rigid"}, 1),
+        KnownAnswer({"kind": "part", "completion": BALL_PROGRAM, "reference": BALL}, 1),
         KnownAnswer(
             {**_KNOWN, "completion": _BLANK}, None, ["hole ⌀2 through at (1, 0) along Z", "through_holes"]
         ),

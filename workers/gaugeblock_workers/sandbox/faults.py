@@ -13,7 +13,7 @@ Failure: TypeAlias = Literal[
     "too_large",
     "unmeasurable",
 ]
-Cause: TypeAlias = Literal["cut_off", "python", "cadquery", "kernel"]
+Cause: TypeAlias = Literal["cut_off", "python", "cadquery", "kernel", "disk_full"]
 
 
 class NotBuilt(Exception):

@@ -1,9 +1,7 @@
 """Running programs and inspectors, and deciding whose fault it is when one goes wrong."""
 
-import errno
 import json
 import logging
-import os
 import shutil
 import signal
 from collections import Counter
@@ -57,7 +55,7 @@ class Jail:
         self.builder = BuilderHandle(secrets, runtime, environment)
         self.failed_inspections = 0
         self.generation = 0
-        """Changes whenever an inspector starts or ends."""
+        """Changes whenever an inspector starts or ends, or an export fails."""
         self._events = Counter() if events is None else events
         self._inspectors: dict[str, Fork] = {}
 
@@ -111,8 +109,11 @@ class Jail:
             if shutil.disk_usage(self.builder.scratch).free < 1 << 20:
                 raise Fault("the scratch space is full") from failure
             # A neighbour may have filled the disk for a moment.
-            if os.strerror(errno.ENOSPC) in failure.detail:
+            if failure.cause == "disk_full":
                 raise _Doubtful(failure) from failure
+            if failure.outcome == "unmeasurable":  # the export is our code, as an inspector is
+                self.failed_inspections += 1
+                self.generation += 1
             raise
 
     def _run(self, program: Fork, request: bytes, limits: Limits) -> bytes:

@@ -12,6 +12,7 @@ from gaugeblock_workers.shape.meshes import Mesh, areas, distinct_rows, volumes
 
 # Of a surface's area, the share that must face one way to say which side the material is on.
 _CLEAR_MAJORITY = 0.75
+_WALLS_TRIED = 2000
 _THINNEST_ROOM = 1e-6  # of the longest side, and about what an STL's numbers can tell apart
 
 
@@ -25,17 +26,16 @@ def enclosed_by(surface: Mesh) -> Mesh:
     """Triangles may repeat, face the wrong way or stand as fins, so long as the inside is plain."""
     vertices, renumbered = distinct_rows(surface.vertices + 0.0)
     surface = Mesh(vertices, renumbered[surface.triangles].astype(np.uint32))
-    outer = _without_inner_walls(surface)
     # Wide gaps are closed last, since that would also crush small triangles around any other flaw.
-    for attempt, triangles, widest in (
-        (closed, outer, solids.HAIRLINE),
-        (_mended, surface, solids.HAIRLINE),
-        (_mended, surface, 10 * solids.HAIRLINE),
-        (closed, outer, solids.DEFLECTION),
-        (_mended, surface, solids.DEFLECTION),
+    for attempt, widest in (
+        (_as_listed, solids.HAIRLINE),
+        (_mended, solids.HAIRLINE),
+        (_mended, 10 * solids.HAIRLINE),
+        (_as_listed, solids.DEFLECTION),
+        (_mended, solids.DEFLECTION),
     ):
         with contextlib.suppress(solids.NotClosed):
-            return attempt(triangles, widest)
+            return attempt(surface, widest)
     raise solids.NotClosed
 
 
@@ -44,11 +44,22 @@ def closed(surface: Mesh, widest: float = solids.DEFLECTION) -> Mesh:
     return Mesh.of(_material(_shells(surface, widest)))
 
 
-def _without_inner_walls(surface: Mesh) -> Mesh:
-    """Bodies that touch may each have the same triangle, facing the other."""
+def _as_listed(surface: Mesh, widest: float) -> Mesh:
+    """Bodies that touch may each have the same triangle, and a whole shell may be listed twice."""
     distinct, copies = _distinct(surface)
     facing = copies[:, 0] - copies[:, 1]
-    return Mesh(surface.vertices, _turned(distinct.triangles, facing < 0).repeat(abs(facing), axis=0))
+    outer = _turned(distinct.triangles, facing < 0)
+    try:
+        whole = _material(_shells(Mesh(surface.vertices, outer[facing != 0]), widest))
+    except solids.NotClosed:
+        if not (abs(facing) > 1).any():
+            raise
+        whole = _material(_shells(Mesh(surface.vertices, outer.repeat(abs(facing), axis=0)), widest))
+    # A triangle that faces both ways is a wall between bodies only if it has material around it.
+    walls = surface.vertices[outer[facing == 0]].mean(axis=1)
+    if len(walls) and not all(whole.winding_number(walls[:: 1 + len(walls) // _WALLS_TRIED])):
+        raise solids.NotClosed
+    return Mesh.of(whole)
 
 
 def _shells(surface: Mesh, widest: float) -> list[Manifold]:

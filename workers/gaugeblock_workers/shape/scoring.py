@@ -14,6 +14,7 @@ from gaugeblock.kinds.shape.submission import Alignment, ShapeSubmission
 from gaugeblock.references import Reference
 from gaugeblock.results import Result
 from gaugeblock_workers.judges import Fetch, KnownAnswer, ProgramJudge
+from gaugeblock_workers.known_ball import BALL, BALL_PROGRAM
 from gaugeblock_workers.programs import ScriptJob
 from gaugeblock_workers.references import PreparedReferences, geometry_of
 from gaugeblock_workers.sandbox.faults import NotBuilt
@@ -35,9 +36,9 @@ class ShapeJob(ScriptJob):
 
 
 def _corner_of_the_cube() -> dict[str, str]:
-    """The tetrahedron that holds a sixth of the unit cube, as an STL."""
+    """The tetrahedron that holds a sixth of the unit cube, as an STL with one triangle flipped."""
     o, x, y, z = (f"vertex {point}\n" for point in ("0 0 0", "1 0 0", "0 1 0", "0 0 1"))
-    loops = (o + y + x, o + x + z, o + z + y, x + y + z)
+    loops = (o + y + x, o + x + z, o + z + y, z + y + x)
     facets = "".join(f"facet normal 0 0 0\nouter loop\n{loop}endloop\nendfacet\n" for loop in loops)
     return {"stl": base64.b64encode(f"solid corner\n{facets}endsolid corner\n".encode()).decode()}
 
@@ -53,6 +54,7 @@ class ShapeJudge(ProgramJudge[ShapeSubmission, ShapeJob]):
     known_answers = (
         _known({"code": "result = cq.Solid.makeBox(1, 1, 2)"}, 1 / 2),
         _known(_corner_of_the_cube(), 1 / 6),
+        KnownAnswer({"kind": "shape", "completion": BALL_PROGRAM, "reference": BALL}, 1),
     )
 
     def __init__(self, events: Counter[str]) -> None:

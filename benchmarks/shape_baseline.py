@@ -45,9 +45,9 @@ def _mesh(part):
 
 
 def export(code):
-    """The STEP text of a program's `result`."""
+    """The STEP text of a program's part."""
     import cadquery as cq
 
     with tempfile.NamedTemporaryFile("r", suffix=".step") as file:
-        cq.Shape.importBrep(io.BytesIO(build(code))).exportStep(file.name)
+        cq.Shape.importBrep(io.BytesIO(build(code, ("result", "solid")))).exportStep(file.name)
         return file.read()

@@ -126,6 +126,35 @@ def compare_shapes(pairs, rounds, baseline, client):
     compare("Shapes with a new reference for every answer", pairs, 1)
 
 
+def compare_parts(pairs, rounds, baseline, client):
+    def groups(kind, pairs, rollouts=8):
+        return lambda: verdicts(client, workload.shape_submissions(pairs, rollouts, kind))
+
+    chosen = random.Random(0).sample(pairs, min(len(pairs), 18))
+    for kind in ("shape", "part"):
+        groups(kind, chosen[:2], 4)()
+    right = [
+        (code, step)
+        for (code, _), step in zip(
+            chosen, baseline.map(shape_baseline.export, [code for code, _ in chosen]), strict=True
+        )
+    ]
+    for name, answers in (("answers that differ", chosen), ("right answers", right)):
+        seconds, got = take_turns(rounds, shape=groups("shape", answers), part=groups("part", answers))
+        measure = f"Time of parts against shapes, {name}"
+        report(measure, seconds["part"], seconds["shape"], at_most=1.25, per=len(got["part"]))
+
+    for faces, cell, small, large in (
+        ("20 and 200 round holes", ".circle(1.5)", (5, 4), (20, 10)),
+        ("200 and 2,000 flat faces", ".polygon(6, 4)", (8, 4), (21, 16)),
+    ):
+        programs = [workload.grille(*size, cell) for size in (small, large)]
+        few, many = zip(programs, baseline.map(shape_baseline.export, programs), strict=True)
+        seconds, got = take_turns(rounds, few=groups("part", [few]), many=groups("part", [many]))
+        require_same(got["few"] + got["many"], [(1, [])] * 16)
+        report(f"Time of parts with {faces}", seconds["many"], seconds["few"], at_most=15, per=8)
+
+
 def idle_latency(call, count=25):
     seconds = []
     for _ in range(count):
@@ -228,7 +257,7 @@ def main():
     parser.add_argument("--answers", help="JSONL with `completion`, and `spec` or `spec_id`")
     parser.add_argument("--pairs", help="JSONL, gzipped or not, with a program in `code` and a `step` text")
     parser.add_argument(
-        "--only", choices=["plates", "shapes", "queues"], help="Run one part of the benchmark"
+        "--only", choices=["plates", "shapes", "parts", "queues"], help="Run one part of the benchmark"
     )
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
@@ -244,6 +273,8 @@ def main():
                 compare_plates(answers, rounds, baseline, server, client)
             if arguments.only in (None, "shapes"):
                 compare_shapes(shape_pairs(arguments.pairs, baseline), rounds, baseline, client)
+            if arguments.only in (None, "parts"):
+                compare_parts(shape_pairs(arguments.pairs, baseline), rounds, baseline, client)
         if arguments.only in (None, "queues"):
             compare_roundtrips(rounds, server, client)
             compare_roundtrip_latency(answers, rounds, server, client)

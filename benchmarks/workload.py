@@ -58,12 +58,17 @@ def recorded_pairs(path):
     return [(row["code"], row["step"]) for row in rows if row.get("iou", True)]
 
 
-def shape_submissions(pairs, rollouts):
+def shape_submissions(pairs, rollouts, kind="shape"):
     """Each program and each group's reference is made unique, so that nothing is reused between turns."""
     for code, step in pairs:
         reference = {"step": step.replace("DATA;", f"DATA;\n/* {uuid.uuid4()} */", 1)}
         for _ in range(rollouts):
-            yield {"kind": "shape", "completion": f"{code}\n# {uuid.uuid4()}", "reference": reference}
+            yield {"kind": kind, "completion": f"{code}\n# {uuid.uuid4()}", "reference": reference}
+
+
+def grille(columns, rows, cell):
+    """A plate with a cell, such as ".circle(2)", cut through it at each place of a grid."""
+    return f"result = cq.Workplane().rect({5 * columns + 5}, {5 * rows + 5}).rarray(5, 5, {columns}, {rows}){cell}.extrude(3)"
 
 
 def generated(count, seed=0):

@@ -18,7 +18,9 @@ def read_label(label: object, preferred: Kind | None = None) -> tuple[Kind, Fiel
     label = _parsed(label)
     stated = registry.named(label["kind"]) if isinstance(label, Mapping) and label.get("kind") else None
     for kind in filter(None, [preferred, *([stated] if stated else registry.KINDS.values())]):
-        if (fields := kind.read_label(_own(label, kind, kind is preferred))) is not None:
+        # A short form such as {"code": ...} may use a name that is another kind's field.
+        readings = (_own(label, kind, strictly) for strictly in (kind is preferred, False))
+        if fields := next(filter(None, map(kind.read_label, readings)), None):
             return kind, fields | {"kind": kind.name}
     if isinstance(label, Mapping):
         # An attachment may be an empty cell, which is a bad reference like any other.
@@ -45,11 +47,11 @@ def _parsed(label: object) -> object:
     return label
 
 
-def _own(label: object, kind: Kind, preferred: bool) -> object:
+def _own(label: object, kind: Kind, strictly: bool) -> object:
     """As in a row, a `reference` beside a spec is a model answer, and no concern of that kind's."""
     if not isinstance(label, Mapping):
         return label
-    foreign = (_FIELDS if preferred else _ATTACHMENTS) - kind.submission.model_fields.keys()
+    foreign = (_FIELDS if strictly else _ATTACHMENTS) - kind.submission.model_fields.keys()
     own = {name: value for name, value in _present(label).items() if name not in foreign}
     return {
         name if kind.aliases.get(name) in own else kind.aliases.get(name, name): own[name] for name in own

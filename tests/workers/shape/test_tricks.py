@@ -103,7 +103,8 @@ result = quarter
     assert local.score(shape(answer)).reward == 0.25
 
 
-def test_the_program_cannot_find_the_reference(local):
+@pytest.mark.parametrize("kind", ["shape", "part"])
+def test_the_program_cannot_find_the_reference(local, kind):
     reference = unseen(f"{CUBE}\nopen('left', 'w').write('x')\nsecret = 'reference-canary-77'")
     search = f"""{CUBE}
 import ctypes, os, re
@@ -113,9 +114,9 @@ start = id(object()) & -(32 << 20)
 pattern = re.compile(b"reference-canary-[7]7")
 assert not pattern.search((ctypes.c_char * (32 << 20)).from_address(start))
 """
-    assert local.score(shape(search, reference)).outcome == "pass"
+    assert local.score(shape(search, reference, kind=kind)).outcome == "pass"
     planted = search.replace("assert not os", "kept = b'reference-canary-%d' % 77\nassert not os")
-    assert local.score(shape(planted, reference)).detail == "line 8: AssertionError"
+    assert local.score(shape(planted, reference, kind=kind)).detail == "line 8: AssertionError"
 
 
 def balls(count):

@@ -17,6 +17,12 @@ def dots(first: Floats, second: Floats) -> Floats:
     return products
 
 
+def cross(first: Floats, second: Floats) -> Floats:
+    """As `np.cross`, which is ten times slower for a few vectors."""
+    after, before = [1, 2, 0], [2, 0, 1]
+    return first[..., after] * second[..., before] - first[..., before] * second[..., after]
+
+
 def lengths(vectors: Floats) -> Floats:
     return np.sqrt(dots(vectors, vectors))
 
@@ -27,8 +33,8 @@ def units(vectors: Floats) -> Floats:
 
 def across(axis: Floats) -> Floats:
     """Two unit vectors that make a right-handed frame with `axis` as its third."""
-    first = units(np.cross(np.eye(3)[np.abs(axis).argmin()], axis))
-    return np.array([first, np.cross(axis, first)])
+    first = units(cross(np.eye(3)[np.abs(axis).argmin()], axis))
+    return np.array([first, cross(axis, first)])
 
 
 def pack(arrays: Iterable[NDArray[Any]]) -> bytes:

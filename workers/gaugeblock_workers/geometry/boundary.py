@@ -110,6 +110,7 @@ class Boundary:
         chosen = order[np.searchsorted(covered, wanted.ravel()).clip(max=len(order) - 1)]
         return self.lifted(chosen, np.tile(_spread(count), (len(wanted), 1)))
 
+    @cached_property
     def landmarks(self) -> Samples:
         """Every vertex, and the middle of every triangle. The mesher puts them where a face bends."""
         used, first = np.unique(self.triangles, return_index=True)

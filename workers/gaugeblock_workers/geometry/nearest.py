@@ -5,8 +5,9 @@ import os
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.spatial import KDTree
 
-from gaugeblock_workers.geometry.arrays import Floats, Indices, dots, lengths, units
+from gaugeblock_workers.geometry.arrays import Floats, Indices, Mask, dots, lengths, units
 from gaugeblock_workers.geometry.boundary import Boundary, Samples
 
 os.environ["IGL_NUM_THREADS"] = "1"  # the jail refuses threads
@@ -16,6 +17,7 @@ import igl
 _DIRECTIONS = units(np.array([way for way in itertools.product((-1.0, 0.0, 1.0), repeat=3) if any(way)]))
 _IN_DIRECTION = np.cos(np.radians(50))
 _PLAINLY_FACING = np.cos(np.radians(22))
+_MANY_TRIANGLES, _LONG = 4000, 3
 
 
 class Matches(NamedTuple):
@@ -37,6 +39,14 @@ class Finder:
 
     def nearest(self, points: Floats, slack: float = 0) -> Matches:
         return self._measured(points, *self._whole.nearest(points), slack)
+
+    def beyond(self, points: Floats, limit: float, slack: float) -> Mask:
+        """Which points are farther than `limit`. Most are settled by a landmark, which is quicker."""
+        marks = KDTree(self.boundary.landmarks.points, balanced_tree=False, compact_nodes=False)
+        far: Mask = np.isinf(marks.query(points, distance_upper_bound=limit / 2)[0])
+        if far.any():
+            far[far] = self.nearest(points[far], slack).distances > limit
+        return far
 
     def facing(self, samples: Samples, nearest: Matches, reach: float, slack: float) -> Matches:
         """The nearest within `reach` that faces roughly as each sample does."""
@@ -88,16 +98,29 @@ class Finder:
 
 
 class _Tree:
+    """A few long triangles among many small ones would swell every box above them, so they go apart."""
+
     def __init__(self, boundary: Boundary, triangles: Indices) -> None:
-        self.triangles = triangles
-        self._mesh = boundary.vertices, boundary.triangles[triangles]
-        self._tree: Any = igl.AABB()
-        if len(triangles):
-            self._tree.init(*self._mesh)
+        self.triangles, parts = triangles, [triangles]
+        if len(triangles) > _MANY_TRIANGLES:
+            spans = np.ptp(boundary.corners[triangles], axis=1).max(axis=1)
+            long = spans > _LONG * np.percentile(spans, 90)
+            parts = [triangles[~long], triangles[long]]
+        self._parts = [
+            (part, (boundary.vertices, boundary.triangles[part]), igl.AABB()) for part in parts if len(part)
+        ]
+        for _, mesh, tree in self._parts:
+            tree.init(*mesh)
 
     def nearest(self, points: Floats) -> tuple[Indices, Floats]:
-        _, which, flat = self._tree.squared_distance(*self._mesh, np.ascontiguousarray(points))
-        return self.triangles[which], flat
+        found: list[tuple[Any, Any, Any]] = []
+        for part, mesh, tree in self._parts:
+            squares, which, flat = tree.squared_distance(*mesh, np.ascontiguousarray(points))
+            found.append((squares, part[which], flat))
+        (squares, triangles, flat), (rivals, their_triangles, their_flat) = found[0], found[-1]
+        if (nearer := rivals < squares).any():
+            triangles[nearer], flat[nearer] = their_triangles[nearer], their_flat[nearer]
+        return triangles, flat
 
 
 def _weights(points: Floats, corners: Floats) -> Floats:

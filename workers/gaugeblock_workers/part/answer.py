@@ -2,6 +2,7 @@
 
 from gaugeblock_workers.geometry import material
 from gaugeblock_workers.geometry.meshing import meshed
+from gaugeblock_workers.geometry.validity import is_valid
 from gaugeblock_workers.kernel.inspector import read_brep
 from gaugeblock_workers.part.model import Model
 from gaugeblock_workers.part.transfer import Header
@@ -13,7 +14,7 @@ def transform(brep: bytes, *, fineness: float, fuse: bool | None = None) -> byte
     solids = material.solids_of(part)
     if fuse is None and material.may_touch(solids):
         return Header(touching=True).before()
-    valid = part.isValid()
+    valid = is_valid(part)
     try:
         boundary, volume, _ = meshed(material.fused(part) if fuse and valid else part, fineness)
     except NotBuilt:

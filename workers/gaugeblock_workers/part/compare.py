@@ -18,6 +18,7 @@ from gaugeblock_workers.part.words import counted
 
 # Booleans are exact to a share of the largest coordinate, so beyond this they would blur the reference.
 _FARTHEST = 1e6
+_NUDGE = (3e-11, 5e-11, 7e-11)  # meshes that coincide exactly take several times as long to intersect
 
 
 class _Trial(NamedTuple):
@@ -76,7 +77,7 @@ def _iou(answer: Model, target: Target) -> float:
     mesh = answer.volume.in_box_of(target.model.volume)
     if not np.abs(mesh.vertices).max() < _FARTHEST:
         return 0.0
-    solid = mesh.solid()
+    solid = mesh.solid().translate(_NUDGE)
     shared = (solid ^ target.solid).volume()
     return float(np.clip(shared / (solid.volume() + target.solid.volume() - shared), 0, 1))
 

@@ -17,8 +17,11 @@ class Diagnosis:
     def __init__(self, matching: Matching, faults: Faults) -> None:
         self._matching, self._faults, self._target = matching, faults, matching.target
         self._words = Words(self._target.tolerance)
-        wanted = matching.wanted
-        self._found = np.isfinite(wanted.facing.distances) & (wanted.cosines > _ROUGHLY_FACING)
+        wanted, answer = matching.wanted, matching.answer
+        # A face that is right where it stands is some other feature's, however near and alike.
+        right = answer.shares((matching.given.distances <= matching.limit).astype(float)) == 1
+        taken = right[answer.owners[wanted.facing.triangles]] & (wanted.facing.distances > matching.limit)
+        self._found = np.isfinite(wanted.facing.distances) & (wanted.cosines > _ROUGHLY_FACING) & ~taken
 
     def entries(self) -> list[Entry]:
         features = self._target.model.features
@@ -51,6 +54,8 @@ class Diagnosis:
         worst = max(spots, key=lambda number: spots[number].distance)
         if len(feature.surfaces) > 2 and not feature.is_body and (shift := self._shift(samples)) is not None:
             return f"is moved by {self._words.point(shift)}"
+        if not feature.is_body and len(spots) == len(feature.surfaces) and self._lacks(worst, spots[worst]):
+            return "is missing"
         said = self._arc_flaw(worst, feature) or self._face_flaw(worst, spots[worst])
         return said + f", and {counted(len(spots) - 1, 'more face')} off" * (len(spots) > 1)
 
@@ -62,6 +67,9 @@ class Diagnosis:
             if np.mean(self._found[own]) < 0.9 and not bulges[self._found[own]].any():
                 return False
         return wrong < len(surfaces) or bool(self._found[self._samples(surfaces)].mean() >= _FEWEST_FOUND)
+
+    def _lacks(self, number: int, spot: Spot) -> bool:
+        return spot.distance <= self._matching.limit or not self._found[self._target.of(number)].any()
 
     def _arc_flaw(self, number: int, feature: Feature) -> str | None:
         if not (arc := arc_of(self._matching, number)):
@@ -91,7 +99,7 @@ class Diagnosis:
                 at, sign = spot.point["XYZ".index(way)], np.sign(sum(surface.axis))
                 return f"has its face at {way} = {mm(at + sign * typical)} for {way} = {mm(at)}"
             return f"has {mm(abs(typical))} mm too {'much' if typical > 0 else 'little'} material at {where}"
-        if spot.distance <= self._matching.limit or not len(offsets):
+        if self._lacks(number, spot):
             return f"lacks its face at {where}"
         return f"is {mm(spot.distance)} mm off at {where}"
 

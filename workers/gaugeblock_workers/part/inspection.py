@@ -116,10 +116,8 @@ class _Side:
     def search(self, more: Samples) -> dict[int, Spot]:
         """The worst of these and of all the mesh's own points, if it is off."""
         matching = self._matching
-        samples = self._own.boundary.landmarks().joined(more)
-        off = samples.only(
-            self._other.finder.nearest(samples.points, matching.slack).distances > matching.limit
-        )
+        samples = self._own.boundary.landmarks.joined(more)
+        off = samples.only(self._other.finder.beyond(samples.points, matching.limit, matching.slack))
         if not len(off.points):
             return {}
         distances = matching.measure(off, self._other, matching.limit).distances

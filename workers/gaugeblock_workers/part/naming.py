@@ -32,6 +32,8 @@ class Namer:
         points = self._surfaces.corners(numbers)[0]
         place = f"at {self._words.point((points.min(axis=0) + points.max(axis=0)) / 2)}"
         size = self._words.size(np.ptp(points, axis=0))
+        if self._is_cavity(numbers):
+            return Feature("cavity", size, place, numbers)
         radii = {self._words.mm(member.radius) for member in members}
         if len(radii) == 1 and all(member.radius and member.turn < 170 for member in members):
             ball = all(member.form == "sphere" for member in members)
@@ -51,12 +53,14 @@ class Namer:
             noun, size + f" of {counted(len(numbers), 'face')}" * (len(numbers) > 9), place, numbers
         )
 
+    def _is_cavity(self, numbers: list[int]) -> bool:
+        sealed = all(self._neighbours[number] <= {*numbers} for number in numbers)
+        return sealed and self._surfaces.is_concave(numbers)
+
     def _noun(self, numbers: list[int], hosts: int) -> str:
         members = [self._all[number] for number in numbers]
         if not self._surfaces.is_concave(numbers):
             return "pad" if hosts else "profile"
-        if all(self._neighbours[number] <= {*numbers} for number in numbers):
-            return "cavity"
         if sum(member.form == "cylinder" and 170 < member.turn < 190 for member in members) == 2:
             return "slot"
         return {0: "step" if len(numbers) == 2 else "notch", 1: "pocket"}.get(hosts, "cut-out")
@@ -82,6 +86,5 @@ class Namer:
         surface = self._all[number]
         slanted = surface.form == "cone" or (surface.form == "plane" and max(map(abs, surface.axis)) < 0.97)
         extent = np.sort(np.ptp(self._surfaces.corners([number])[0], axis=0))
-        return bool(
-            slanted and extent[0] < _WIDEST_CHAMFER * self._surfaces.size and self._neighbours[number]
-        )
+        narrow = extent[0] < _WIDEST_CHAMFER * self._surfaces.size
+        return bool(slanted and narrow and len(self._neighbours[number]) > 1)

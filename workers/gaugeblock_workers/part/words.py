@@ -13,12 +13,18 @@ class Words:
 
     def __init__(self, tolerance: float) -> None:
         self._decimals = max(0, math.ceil(-math.log10(tolerance / 20) - 0.5))
+        self._slack = tolerance / 10
 
     def mm(self, length: float) -> str:
         return np.format_float_positional(round(float(length), self._decimals) + 0.0, trim="-")
 
     def size(self, sides: Iterable[float]) -> str:
-        return " × ".join(text for text in map(self.mm, sides) if text != "0")
+        """These come from a mesh, which falls a little short of a curve, so a round number is preferred."""
+        rounded = (
+            near if abs((near := round(side, self._decimals - 1)) - side) < self._slack else side
+            for side in sides
+        )
+        return " × ".join(text for text in map(self.mm, rounded) if text != "0")
 
     def point(self, coordinates: Iterable[float]) -> str:
         return f"({', '.join(map(self.mm, coordinates))})"

@@ -1,0 +1,1 @@
+"""The claims made of each part, in a module for each property."""

@@ -1,0 +1,1 @@
+"""A module for each kind that `validate` can prove: how its suite is chosen, run and printed."""

@@ -68,7 +68,8 @@ def shape_submissions(pairs, rollouts, kind="shape"):
 
 def grille(columns, rows, cell):
     """A plate with a cell, such as ".circle(2)", cut through it at each place of a grid."""
-    return f"result = cq.Workplane().rect({5 * columns + 5}, {5 * rows + 5}).rarray(5, 5, {columns}, {rows}){cell}.extrude(3)"
+    outline = f"cq.Workplane().rect({5 * columns + 5}, {5 * rows + 5})"
+    return f"result = {outline}.rarray(5, 5, {columns}, {rows}){cell}.extrude(3)"
 
 
 def generated(count, seed=0):

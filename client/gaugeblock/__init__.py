@@ -3,6 +3,7 @@
 from gaugeblock.async_client import AsyncClient
 from gaugeblock.client import Client
 from gaugeblock.errors import GaugeblockError, InvalidSubmission, Unauthorized, Unavailable
+from gaugeblock.kinds.design.submission import DesignSubmission
 from gaugeblock.kinds.part.submission import PartSubmission
 from gaugeblock.references import Reference
 from gaugeblock.results import Check, Result, Timing
@@ -15,6 +16,7 @@ __all__ = [
     "CadSubmission",
     "Check",
     "Client",
+    "DesignSubmission",
     "GaugeblockError",
     "InvalidSubmission",
     "PartSubmission",

@@ -6,11 +6,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Generic, Literal, TypedDict, TypeVar, Unpack
 
+from gaugeblock.kinds import registry
 from gaugeblock.kinds.part.submission import PartAlignment
 from gaugeblock.kinds.shape.submission import Alignment
 from gaugeblock.modes import RewardMode
 from gaugeblock.references import Reference, ReferenceLike
 from gaugeblock.replies import Extraction, Reply
+from gaugeblock.requirements import RequirementsLike
 from gaugeblock.results import Result
 from gaugeblock.submissions import SubmissionLike
 from gaugeblock.tasks.specs import CadScorer, PlateSpec
@@ -55,6 +57,12 @@ class PartOptions(LabelOptions, total=False):
     scorer: Literal["1"]
 
 
+class DesignOptions(LabelOptions, total=False):
+    variable: str | None
+    reward: RewardMode
+    scorer: Literal["1"]
+
+
 class Scorer(ABC, Generic[ResultT]):
     @abstractmethod
     def score(self, submission: SubmissionLike) -> ResultT:
@@ -79,6 +87,14 @@ class Scorer(ABC, Generic[ResultT]):
     ) -> ResultT:
         """`reference` is a .step, .stp or .py file, or an object with `step` or `code`."""
         return self.score({"kind": "part", "completion": completion, "reference": reference, **options})
+
+    def score_design(
+        self, completion: Reply, requirements: RequirementsLike, **options: Unpack[DesignOptions]
+    ) -> ResultT:
+        """`requirements` is a list of objects or typed models, or a .json, .yaml or .toml file."""
+        return self.score(
+            {"kind": "design", "completion": completion, "requirements": requirements, **options}
+        )
 
 
 class BlockingScorer(Scorer[Result]):
@@ -112,10 +128,10 @@ def trials(
     """Empty replies, which are scored only if their references are sound. In lots, to bound memory."""
     alone = isinstance(references, str | os.PathLike | Mapping | Reference)
     unread = iter([references] if alone else references)
+    field = registry.named(kind).attachment or "reference"
     while some := list(itertools.islice(unread, _REFERENCES_AT_ONCE)):
         yield [
-            {"kind": kind, "completion": None, "reference": one, "variable": variable, **options}
-            for one in some
+            {"kind": kind, "completion": None, field: one, "variable": variable, **options} for one in some
         ]
 
 

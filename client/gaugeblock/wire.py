@@ -51,7 +51,7 @@ class Packer:
             found.append(self._read(given))
             return found[-1].digest
 
-        encoded = encode(kind.map_references(fields, name))
+        encoded = encode(kind.map_references(kind.read_files(fields), name))
         return Item(encoded, next(iter(found), None), tuple(found[1:]))
 
     def _read(self, given: object) -> Reference:

@@ -15,6 +15,7 @@ from gaugeblock.errors import FieldError, InvalidFields
 from gaugeblock.fields import Labels
 from gaugeblock.kinds import registry
 from gaugeblock.kinds.base import Kind
+from gaugeblock.requirements import Requirement
 from gaugeblock.text import printable
 from gaugeblock_evaluation.jsonl import MAX_ANSWER_BYTES, BadFile, Line, read_lines
 from gaugeblock_evaluation.references import ReferenceReader
@@ -36,10 +37,12 @@ class Choices:
     """Likewise."""
     kind: str | None = None
     """For every row that has its fields."""
+    requirements: list[Requirement] | None = None
+    """For rows that have none."""
 
     @property
     def defaults(self) -> dict[str, Any]:
-        given = {"spec": self.spec, "reference": self.reference}
+        given = {"spec": self.spec, "reference": self.reference, "requirements": self.requirements}
         return {name: value for name, value in given.items() if value is not None}
 
     def for_kind(self, kind: str) -> dict[str, Any]:
@@ -78,7 +81,7 @@ def read_answers(path: Path, choices: Choices) -> Iterator[Answer]:
         submission, unscored = _interpret(line, choices)
         if kind := registry.find(submission.get("kind")):
             try:
-                submission = kind.map_references(submission, references.read)
+                submission = kind.map_references(kind.read_files(submission, path.parent), references.read)
             except InvalidSubmission as error:
                 unscored = unscored or Result.refused(submission, error)
         content = line.raw.strip().hex() if line.problem else columns

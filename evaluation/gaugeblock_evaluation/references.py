@@ -19,8 +19,9 @@ class ReferenceReader:
 
     def read(self, given: object) -> Reference:
         """Raises InvalidSubmission."""
-        if not isinstance(given, str):
+        if not isinstance(given, str | Path):
             return read_reference(given)
+        given = str(given)
         if given not in self._recent:
             self._recent[given] = read_reference(given, self._folder)
             self.bytes_read += len(self._recent[given].text)

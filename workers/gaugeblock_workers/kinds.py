@@ -15,6 +15,7 @@ _JUDGES = (
     "gaugeblock_workers.roundtrip.scoring:RoundtripJudge",
     "gaugeblock_workers.shape.scoring:ShapeJudge",
     "gaugeblock_workers.part.scoring:PartJudge",
+    "gaugeblock_workers.design.scoring:DesignJudge",
 )
 
 JUDGES: dict[str, type[Judge[Any, Any]]] = {

@@ -1,6 +1,7 @@
 """What the clients, answer files, trainer hooks and reports ask of a kind."""
 
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any, ClassVar, TypeAlias
 
 from gaugeblock.fields import BaseSubmission
@@ -49,6 +50,10 @@ class Kind:
     def reply_fields(self, reply: str, receiver: str | None) -> Fields:
         """Where a trainer's replies go. Raises InvalidSubmission."""
         return {self.replies[0]: reply}
+
+    def read_files(self, fields: Mapping[str, Any], folder: Path = Path()) -> Fields:
+        """For a client: with the content of any file but a reference that they name. Raises InvalidFields."""
+        return dict(fields)
 
     def map_references(self, fields: Mapping[str, Any], replace: Callable[[object], object]) -> Fields:
         """A copy of `fields` in which each reference, however it is given, has been through `replace`."""

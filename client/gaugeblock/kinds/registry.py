@@ -11,6 +11,7 @@ _PACKAGES = (
     "gaugeblock.kinds.roundtrip",
     "gaugeblock.kinds.shape",
     "gaugeblock.kinds.part",
+    "gaugeblock.kinds.design",
 )
 
 KINDS: dict[str, Kind] = {

@@ -94,6 +94,13 @@ class Boundary:
     def sag(self) -> float:
         return float(np.abs(self.bulges).max(initial=0) / 4)
 
+    @cached_property
+    def patches(self) -> Floats:
+        """Each triangle's corners, and then the points of the true surface over the middles of its sides."""
+        ways = units(self.corner_normals + self.corner_normals[:, _NEXT])
+        middles = (self.corners + self.corners[:, _NEXT]) / 2 + self.bulges[..., None] / 4 * ways
+        return np.concatenate([self.corners, middles], axis=1)
+
     def lifted(self, triangles: Indices, weights: Floats) -> Samples:
         """The points of the true surface over these places, to second order."""
         flat = np.einsum("nc,ncd->nd", weights, self.corners[triangles])

@@ -38,17 +38,24 @@ class Form(NamedTuple):
         return bool(parallel and gap <= within and sizes)
 
 
-def form_of(face: Any, within: float) -> Form:
+FREEFORM = Form("freeform", np.zeros(3), np.array([0.0, 0.0, 1.0]))
+
+
+def stored_form(face: Any) -> Form | None:
     surface = BRepAdaptor_Surface(face, False)
-    if stored := _STORED.get(surface.GetType()):
-        return _form(getattr(surface, stored)())
+    return _form(getattr(surface, stored)()) if (stored := _STORED.get(surface.GetType())) else None
+
+
+def form_of(face: Any, within: float) -> Form:
+    if stored := stored_form(face):
+        return stored
     for name, primitive in _RECOGNISED.items():
         try:
             if getattr(ShapeAnalysis_CanonicalRecognition(face), f"Is{name}")(within, found := primitive()):
                 return _form(found)
         except GEOMETRY_ERRORS:
             continue
-    return Form("freeform", np.zeros(3), np.array([0.0, 0.0, 1.0]))
+    return FREEFORM
 
 
 def _form(primitive: Any) -> Form:

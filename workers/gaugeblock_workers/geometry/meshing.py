@@ -28,7 +28,7 @@ from gaugeblock_workers.shape.tessellation import attempts, bounding_faces, each
 
 MAX_TRIANGLES = 300_000
 # Shares of the diagonal. A finer mesh would take too long, and the bulges make up for it.
-_FINEST_EDGES, _FINEST_INTERIORS = 4e-6, 1e-4
+FINEST_EDGES, _FINEST_INTERIORS = 4e-6, 1e-4
 _ANGLE, _COARSE_ANGLE, _MANY_FACES = 0.5, 1.0, 300
 _COARSENING = 8
 
@@ -49,12 +49,13 @@ class _Patch(NamedTuple):
     in_cavity: bool = False
 
 
-def meshed(part: cq.Shape, fineness: float) -> Meshed:
-    """`fineness` is the deflection, as a share of each solid's own diagonal. Raises NotBuilt."""
+def meshed(part: cq.Shape, fineness: float, interior: float | None = None) -> Meshed:
+    """The deflection of edges and within faces, as shares of each solid's own diagonal. Raises NotBuilt."""
+    deflections = np.array([fineness, interior or fineness])
     try:
-        return _meshed(part, fineness)
+        return _meshed(part, deflections)
     except TooManyTriangles:
-        return _meshed(part, fineness * _COARSENING, _COARSE_ANGLE)
+        return _meshed(part, deflections * _COARSENING, _COARSE_ANGLE)
 
 
 def diagonal(shape: Any) -> float:
@@ -62,7 +63,7 @@ def diagonal(shape: Any) -> float:
     return 0.0 if box.IsVoid() else float(box.SquareExtent() ** 0.5)
 
 
-def _meshed(part: cq.Shape, fineness: float, angle: float = _ANGLE) -> Meshed:
+def _meshed(part: cq.Shape, deflections: Floats, angle: float = _ANGLE) -> Meshed:
     BRepTools.Clean_s(part.wrapped)
     if sum(1 for _ in bounding_faces(part.wrapped)) > _MANY_FACES:
         angle = _COARSE_ANGLE
@@ -70,7 +71,7 @@ def _meshed(part: cq.Shape, fineness: float, angle: float = _ANGLE) -> Meshed:
     for solid in each(part.wrapped, Kind.TopAbs_SOLID):
         if any(bounding_faces(solid)):
             spare = MAX_TRIANGLES - sum(len(patch.triangles) for patch in patches)
-            own, piece = _solid(solid, fineness, angle, spare)
+            own, piece = _solid(solid, deflections, angle, spare)
             patches += own
             pieces.append(piece)
     if not pieces:
@@ -79,12 +80,12 @@ def _meshed(part: cq.Shape, fineness: float, angle: float = _ANGLE) -> Meshed:
     return _joined(patches, whole)
 
 
-def _solid(solid: Any, fineness: float, angle: float, spare: int) -> tuple[list[_Patch], Manifold]:
+def _solid(solid: Any, deflections: Floats, angle: float, spare: int) -> tuple[list[_Patch], Manifold]:
     size = diagonal(solid)
     for version, sag, algorithm in attempts(solid):
         parameters = IMeshTools_Parameters()
-        parameters.Deflection = sag * size * max(fineness, _FINEST_EDGES)
-        parameters.DeflectionInterior = sag * size * max(fineness, _FINEST_INTERIORS)
+        parameters.Deflection = sag * size * max(deflections[0], FINEST_EDGES)
+        parameters.DeflectionInterior = sag * size * max(deflections[1], _FINEST_INTERIORS)
         parameters.Angle, parameters.MeshAlgo = sag**0.5 * angle, algorithm
         BRepMesh_IncrementalMesh(version, parameters)
         shells = [list(bounding_faces(shell)) for shell in each(version, Kind.TopAbs_SHELL)]

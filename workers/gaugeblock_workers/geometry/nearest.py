@@ -40,6 +40,19 @@ class Finder:
     def nearest(self, points: Floats, slack: float = 0) -> Matches:
         return self._measured(points, *self._whole.nearest(points), slack)
 
+    def ahead(self, origins: Floats, ways: Floats) -> Matches:
+        """Where rays first meet the mesh. A distance is to the flat triangle, and a point is over it."""
+        distances, triangles = self._whole.ahead(origins, ways)
+        flat = origins + np.where(np.isfinite(distances), distances, 0)[:, None] * ways
+        return Matches(distances, *self.lifted(triangles, flat))
+
+    def lifted(self, triangles: Indices, flat: Floats) -> Samples:
+        return self.boundary.lifted(triangles, _weights(flat, self.boundary.corners[triangles]))
+
+    def beneath(self, points: Floats) -> tuple[Indices, Floats]:
+        """The nearest triangles, and the nearest points in them."""
+        return self._whole.nearest(points)
+
     def beyond(self, points: Floats, limit: float, slack: float) -> Mask:
         """Which points are farther than `limit`. Most are settled by a landmark, which is quicker."""
         marks = KDTree(self.boundary.landmarks.points, balanced_tree=False, compact_nodes=False)
@@ -90,7 +103,7 @@ class Finder:
         return self._by_direction[way]
 
     def _measured(self, points: Floats, triangles: Indices, flat: Floats, slack: float) -> Matches:
-        on = self.boundary.lifted(triangles, _weights(flat, self.boundary.corners[triangles]))
+        on = self.lifted(triangles, flat)
         offsets = points - on.points
         above = dots(offsets, on.normals)
         aside = np.maximum(lengths(offsets - above[:, None] * on.normals) - slack, 0)
@@ -121,6 +134,20 @@ class _Tree:
         if (nearer := rivals < squares).any():
             triangles[nearer], flat[nearer] = their_triangles[nearer], their_flat[nearer]
         return triangles, flat
+
+    def ahead(self, origins: Floats, ways: Floats) -> tuple[Floats, Indices]:
+        distances, triangles = np.full(len(origins), np.inf), np.zeros(len(origins), np.int64)
+        for part, mesh, tree in self._parts if len(origins) else ():
+            which, runs, _ = tree.intersect_ray_first(*mesh, *map(np.ascontiguousarray, (origins, ways)))
+            nearer = (which >= 0) & (runs < distances)
+            distances[nearer], triangles[nearer] = runs[nearer], part[which[nearer]]
+        return distances, triangles
+
+
+def encloses(vertices: Floats, triangles: Any, points: Floats) -> Mask:
+    windings = igl.winding_number(vertices, triangles.astype(np.int64), np.ascontiguousarray(points))
+    inside: Mask = np.reshape(windings, -1) > 0.5
+    return inside
 
 
 def _weights(points: Floats, corners: Floats) -> Floats:

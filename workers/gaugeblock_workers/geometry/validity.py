@@ -14,7 +14,7 @@ from OCP.TopAbs import TopAbs_ShapeEnum as Kind
 from OCP.TopoDS import TopoDS, TopoDS_Iterator
 
 from gaugeblock_workers.shape.tessellation import each
-from gaugeblock_workers.shape.topology import groups
+from gaugeblock_workers.shape.topology import linked
 
 _CROWDED, _AT_A_TIME = 60, 24
 _SOUND = BRepCheck_Status.BRepCheck_NoError
@@ -24,7 +24,7 @@ def is_valid(part: cq.Shape) -> bool:
     """The kernel compares every loop of a face with every other, so a crowded face is checked in pieces."""
     faces = list(each(part.wrapped, Kind.TopAbs_FACE))
     if all(face.NbChildren() <= _CROWDED for face in faces):
-        return part.isValid()
+        return bool(part.isValid())
     shells = (BRepCheck_Shell(TopoDS.Shell(shell)) for shell in each(part.wrapped, Kind.TopAbs_SHELL))
     solids = (BRepCheck_Solid(TopoDS.Solid(solid)) for solid in each(part.wrapped, Kind.TopAbs_SOLID))
     return (
@@ -47,7 +47,7 @@ def _pieces(face: Any) -> Iterator[Any]:
         return
     low, high = np.array([_bounds(face, loop) for loop in inner]).reshape(-1, 2, 2).swapaxes(0, 1)
     reaches = (low[:, None] <= high).all(axis=2)
-    clusters = groups(*np.nonzero(reaches & reaches.T), len(inner)) // _AT_A_TIME
+    clusters = linked(np.argwhere(reaches & reaches.T), len(inner)) // _AT_A_TIME
     for cluster in np.unique(clusters):
         piece = face.EmptyCopied()
         for loop in (outer, *(inner[number] for number in np.flatnonzero(clusters == cluster))):

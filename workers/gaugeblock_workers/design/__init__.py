@@ -1,0 +1,1 @@
+"""The `design` kind: measuring a part for what its requirements ask."""

@@ -1,0 +1,29 @@
+"""What the inspector reports of a part."""
+
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+
+Reading: TypeAlias = dict[str, Any]
+"""The fields of the client's `Reading`."""
+
+_MOST_PLACES = 16
+
+
+def reading(places: Iterable[Iterable[float]] = (), note: str = "", **values: float) -> Reading:
+    """To nine digits, which hides the last bits that differ between processors."""
+    spots = [
+        [_rounded(each) for each in place] for place, _ in zip(places, range(_MOST_PLACES), strict=False)
+    ]
+    return {
+        "values": {name: _rounded(value) for name, value in values.items()},
+        "places": spots,
+        "note": note,
+    }
+
+
+def unmeasured(problem: str) -> Reading:
+    return {"problem": problem}
+
+
+def _rounded(value: float) -> float:
+    return float(f"{value:.9g}") + 0.0

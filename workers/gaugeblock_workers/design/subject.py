@@ -1,0 +1,82 @@
+"""The part under inspection. Whatever measurements share is worked out once, when it is first needed."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+import cadquery as cq
+import numpy as np
+from OCP.Bnd import Bnd_Box
+from OCP.BRepBndLib import BRepBndLib
+
+from gaugeblock_workers.design.bores import Bores
+from gaugeblock_workers.design.surfaces import Surface, surfaces_of
+from gaugeblock_workers.geometry.arrays import Floats, Mask, lengths
+from gaugeblock_workers.geometry.edges import Edges
+from gaugeblock_workers.geometry.meshing import FINEST_EDGES, diagonal, meshed
+from gaugeblock_workers.geometry.nearest import Finder, encloses
+from gaugeblock_workers.shape.meshes import Mesh
+
+FINENESS = 1e-3  # of the diagonal
+_COARSER_WITHIN_FACES = 10  # there, the bulges make up for it
+
+
+class Subject:
+    def __init__(
+        self, solids: cq.Shape, deflection: float | None, regions: Mapping[str, bytes], whole: bool
+    ) -> None:
+        """`whole` says that no two of the solids touch or overlap. Raises NotBuilt."""
+        self.solids, self.regions, self.whole = solids, regions, whole
+        fineness = (
+            FINENESS if deflection is None else min(FINENESS, deflection / (diagonal(solids.wrapped) or 1))
+        )
+        self._fineness = max(fineness, FINEST_EDGES)
+        interior = min(FINENESS, _COARSER_WITHIN_FACES * self._fineness)
+        self.boundary, self.volume, self.faces = meshed(solids, self._fineness, interior)
+        self.size = float(lengths(self.volume.size))
+        self._finer: dict[float, tuple[Mesh, float]] = {}
+
+    @property
+    def blur(self) -> float:
+        """How far a face's outline may be from its true edge."""
+        return max(min(self._fineness * self.size, self.boundary.sag), 1e-7 * self.size)
+
+    @cached_property
+    def finder(self) -> Finder:
+        return Finder(self.boundary)
+
+    @cached_property
+    def edges(self) -> Edges:
+        return Edges(self.boundary)
+
+    @cached_property
+    def surfaces(self) -> list[Surface]:
+        return surfaces_of(self.edges, self.faces, self.size)
+
+    @cached_property
+    def bores(self) -> Bores:
+        return Bores(self.surfaces, self.edges, self.finder, self.size)
+
+    @cached_property
+    def bounds(self) -> Floats:
+        """The lowest and the highest corner. The kernel's can be too wide, and the mesh's too narrow."""
+        inner = np.array([self.volume.vertices.min(axis=0), self.volume.vertices.max(axis=0)])
+        if (sag := self.boundary.sag) < 1e-9 * self.size:
+            return inner
+        BRepBndLib.AddOptimal_s(self.solids.wrapped, box := Bnd_Box(), False, False)
+        outwards = np.array([[-1], [1]])
+        beyond = outwards * ([box.CornerMin().Coord(), box.CornerMax().Coord()] - inner)
+        # The kernel pads its box by 1e-7.
+        bounds: Floats = inner + outwards * np.where(beyond < 3e-7, 0, beyond.clip(0, 2 * sag))
+        return bounds
+
+    def holds(self, points: Floats) -> Mask:
+        return encloses(self.volume.vertices, self.volume.triangles, points)
+
+    def volume_within(self, deflection: float) -> tuple[Mesh, float]:
+        """A closed mesh about that near to the true surface, and how near it is."""
+        if self.boundary.sag <= deflection:
+            return self.volume, self.boundary.sag
+        if deflection not in self._finer:
+            boundary, volume, _ = meshed(self.solids, deflection / self.size)
+            self._finer[deflection] = volume, boundary.sag
+        return self._finer[deflection]

@@ -1,0 +1,1 @@
+"""Finding thin walls: short chords through the material that are square to the surface at both ends."""

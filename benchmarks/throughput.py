@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 
-from benchmarks import job_per_item, shape_baseline, workload
+from benchmarks import designs, job_per_item, shape_baseline, workload
 from benchmarks.baseline import Baseline
 from gaugeblock import Client
 from gaugeblock.tasks.reference import reference_program
@@ -155,6 +155,12 @@ def compare_parts(pairs, rounds, baseline, client):
         report(f"Time of parts with {faces}", seconds["many"], seconds["few"], at_most=15, per=8)
 
 
+def compare_designs(pairs, rounds, client):
+    built, gated, measured = designs.median_seconds([code for code, _ in pairs], rounds, client)
+    report("Ten requirements, against a build and the gates", measured, gated, at_most=1.6)
+    report("The same, against the program's run alone", measured, built, at_most=1.6)
+
+
 def idle_latency(call, count=25):
     seconds = []
     for _ in range(count):
@@ -257,7 +263,9 @@ def main():
     parser.add_argument("--answers", help="JSONL with `completion`, and `spec` or `spec_id`")
     parser.add_argument("--pairs", help="JSONL, gzipped or not, with a program in `code` and a `step` text")
     parser.add_argument(
-        "--only", choices=["plates", "shapes", "parts", "queues"], help="Run one part of the benchmark"
+        "--only",
+        choices=["plates", "shapes", "parts", "designs", "queues"],
+        help="Run one part of the benchmark",
     )
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
@@ -275,6 +283,8 @@ def main():
                 compare_shapes(shape_pairs(arguments.pairs, baseline), rounds, baseline, client)
             if arguments.only in (None, "parts"):
                 compare_parts(shape_pairs(arguments.pairs, baseline), rounds, baseline, client)
+            if arguments.only in (None, "designs"):
+                compare_designs(shape_pairs(arguments.pairs, baseline), rounds, client)
         if arguments.only in (None, "queues"):
             compare_roundtrips(rounds, server, client)
             compare_roundtrip_latency(answers, rounds, server, client)

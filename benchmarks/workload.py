@@ -103,3 +103,24 @@ def roundtrips(count):
     for _ in range(count):
         original = f"Please send the signed drawings for order {uuid.uuid4()} before the end of the week."
         yield {"kind": "roundtrip", "original": original, "code": original[:40], "text": original}
+
+
+def design_requirements(reading):
+    """Ten that suit a part with this bounding box. Its wall passes, which takes the longest to show."""
+    low = [reading[f"low_{axis}"] for axis in "xyz"]
+    high = [start + reading[axis] for start, axis in zip(low, "xyz", strict=True)]
+    x, y, _ = ((a + b) / 2 for a, b in zip(low, high, strict=True))
+    size, within = reading["longest"], {"tolerance": reading["longest"] / 800}
+    shaft = {"start": [x, y, low[2] - size], "end": [x, y, high[2] + size], "diameter": size / 8}
+    return [
+        {"check": "size", **{axis: reading[axis] for axis in "xyz"}, **within},
+        {"check": "mass", "density": 2.7, "value": {"max": size**3}},
+        {"check": "center_of_mass", "x": x, "y": y, **within},
+        {"check": "through_holes", "value": 1},
+        {"check": "holes", "diameter": {"max": size / 2}, "count": 2, "through": True, **within},
+        {"check": "inside", "region": {"box": {"low": low, "high": high}}, **within},
+        {"check": "keep_out", "region": {"cylinder": shaft}, **within},
+        {"check": "wall", "min": 0.9 * reading["thinnest"]},
+        {"check": "symmetric", "plane": "XZ", **within},
+        {"check": "overhang", "max": 45},
+    ]

@@ -9,7 +9,12 @@ import typer
 from gaugeblock.tasks.sampler import Split
 from gaugeblock_evaluation.baselines import BASELINES, baseline_answers
 from gaugeblock_evaluation.jsonl import BadFile
-from gaugeblock_service.cli.files import Overwrite, check_replaceable, plain_errors
+from gaugeblock.requirements import load
+from gaugeblock_service.cli.designs import try_lazy_answers
+from gaugeblock_service.cli.files import Overwrite, check_replaceable, plain_errors, refuse_inputs
+from gaugeblock_service.cli.options import with_settings
+from gaugeblock_service.cli.scorers import LOCAL_SETTINGS, Deadline, Url, open_scorer
+from gaugeblock_service.settings import Settings
 
 commands = typer.Typer()
 
@@ -45,15 +50,31 @@ def report(
 
 
 @commands.command()
+@with_settings(*LOCAL_SETTINGS)
 def baselines(
+    settings: Settings,
     names: Annotated[
         list[str] | None, typer.Argument(help=f"Any of {', '.join(BASELINES)}. Default: all.")
     ] = None,
     split: Annotated[Split, typer.Option(help="The specs to answer.")] = "eval",
     out: Annotated[Path | None, typer.Option(help="Where the answers go. Default: standard output.")] = None,
     overwrite: Overwrite = False,
+    requirements: Annotated[
+        Path | None, typer.Option(help="Show what lazy answers earn against this file, in place of plates.")
+    ] = None,
+    url: Url = None,
+    deadline: Deadline = 600,
 ) -> None:
     """Write answers that need no model, to score and report beside those of models."""
+    if requirements and names:
+        raise typer.BadParameter("does not go with the names of plate baselines", param_hint="--requirements")
+    if requirements:
+        with plain_errors(), open_scorer(settings, url, deadline) as service:
+            rows = try_lazy_answers(load(requirements), service)
+            if out:
+                refuse_inputs(out, [requirements])
+                _save(rows, out, overwrite)
+        return
     if unknown := [name for name in names or () if name not in BASELINES]:
         raise typer.BadParameter(f"{unknown[0]!r} is not one of {', '.join(BASELINES)}")
     chosen = dict.fromkeys(names or BASELINES)
@@ -64,6 +85,10 @@ def baselines(
         typer.echo(rows, nl=False)
         return
     with plain_errors():
-        if out.is_file() and not overwrite and out.stat().st_size and out.read_bytes() != rows:
-            raise BadFile(f"{out} exists. Pass --overwrite to replace it.")
-        out.write_bytes(rows)
+        _save(rows, out, overwrite)
+
+
+def _save(rows: bytes, out: Path, overwrite: bool) -> None:
+    if out.is_file() and not overwrite and out.stat().st_size and out.read_bytes() != rows:
+        raise BadFile(f"{out} exists. Pass --overwrite to replace it.")
+    out.write_bytes(rows)

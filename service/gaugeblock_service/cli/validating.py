@@ -6,14 +6,14 @@ import typer
 
 from gaugeblock.submissions import CadScorer
 from gaugeblock_service.cli.options import with_settings
-from gaugeblock_service.cli.proofs import part, plate
+from gaugeblock_service.cli.proofs import design, part, plate
 from gaugeblock_service.cli.proofs.base import DEFAULT_CAD_SCORER, Choice, Proof
 from gaugeblock_service.cli.scorers import LOCAL_SETTINGS, Deadline, Url, open_scorer
 from gaugeblock_service.settings import Settings
 
 commands = typer.Typer()
 
-_PROOFS: dict[str, Proof] = {"cad": plate.prove, "part": part.prove}
+_PROOFS: dict[str, Proof] = {"cad": plate.prove, "part": part.prove, "design": design.prove}
 
 
 @commands.command()
@@ -37,7 +37,9 @@ def validate(
     url: Url = None,
     deadline: Deadline = 600,
     kind: Annotated[str, typer.Option(metavar="|".join(_PROOFS), help="The kind to prove.")] = "cad",
-    only: Annotated[str | None, typer.Option(metavar="NAME", help="Run only this part or spec.")] = None,
+    only: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Run only this spec, part or check.")
+    ] = None,
 ) -> None:
     """Score parts with known changes. Fails if a wrong one passes, a right one fails, or they rank badly."""
     if kind not in _PROOFS:

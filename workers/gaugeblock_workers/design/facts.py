@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 Reading: TypeAlias = dict[str, Any]
 """The fields of the client's `Reading`."""
 
+CROSSED: Reading = {"problem": "the surface passes through itself"}
 _MOST_PLACES = 16
 
 
@@ -19,10 +20,6 @@ def reading(places: Iterable[Iterable[float]] = (), note: str = "", **values: fl
         "places": spots,
         "note": note,
     }
-
-
-def unmeasured(problem: str) -> Reading:
-    return {"problem": problem}
 
 
 def _rounded(value: float) -> float:

@@ -36,9 +36,10 @@ def trespass(part: Mesh, region: Mesh, rule: str, limit: float) -> Worst:
 
     within = middles(offence)
     found = depths(within)
-    if len(found) and found.max() > 2 * limit:
-        limit = found.max()
-    on_surface = worst(flat_pieces(offence.boundary.corners), measure, limit, limit / 10)
+    # The overlap's own corners and middles find its depth, but for a ridge between them. Few rounds do.
+    on_surface = worst(
+        flat_pieces(offence.boundary.corners), measure, limit, limit / 10, most_pieces=500, rounds=8
+    )
     return (
         Worst(found.max(), within[found.argmax()]) if found.max(initial=0) > on_surface.value else on_surface
     )

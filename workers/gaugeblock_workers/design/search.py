@@ -7,7 +7,6 @@ import numpy as np
 
 from gaugeblock_workers.geometry.arrays import Floats
 
-_MOST_PIECES, _MOST_ROUNDS = 40_000, 60
 _NEXT = [1, 2, 0]
 
 
@@ -20,13 +19,20 @@ Measure = Callable[[Floats], tuple[Floats, Floats]]
 """From the six points of each piece to the value at each, and the most that the piece could hold."""
 
 
-def worst(pieces: Floats, measure: Measure, limit: float, precision: float) -> Worst:
+def worst(
+    pieces: Floats,
+    measure: Measure,
+    limit: float,
+    precision: float,
+    most_pieces: int = 40_000,
+    rounds: int = 60,
+) -> Worst:
     """A piece is three corners and then the middles of its sides, which make it a quadratic patch.
 
     The result is only sought where it is over `limit`.
     """
     best = Worst(-np.inf, np.zeros(3))
-    for _ in range(_MOST_ROUNDS):
+    for _ in range(rounds):
         if not len(pieces):
             break
         values, bounds = measure(pieces)
@@ -34,9 +40,9 @@ def worst(pieces: Floats, measure: Measure, limit: float, precision: float) -> W
             best = Worst(float(values.max()), pieces.reshape(-1, 3)[values.argmax()])
         enough = max(limit + precision, best.value + (0.02 * best.value if best.value > limit else 0))
         open_ = np.flatnonzero(bounds > enough)
-        if best.value > limit and len(open_) > _MOST_PIECES // 20:
+        if best.value > limit and len(open_) > most_pieces // 20:
             break  # it has failed, and by about this much
-        pieces = _halved(pieces[open_[np.argsort(-bounds[open_], kind="stable")[:_MOST_PIECES]]])
+        pieces = _halved(pieces[open_[np.argsort(-bounds[open_], kind="stable")[:most_pieces]]])
     return best
 
 

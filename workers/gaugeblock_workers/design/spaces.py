@@ -55,8 +55,11 @@ class Cylinder(Space):
         heights, spokes = self._cylindrical(hulls)
         along = np.maximum(np.maximum(heights.min(axis=1), -heights.max(axis=1)), 0)
         # No point of a hull is nearer to the axis than all its points are along any one direction.
-        middles = units(units(spokes[:, :3]).sum(axis=1))
-        across = np.maximum(dots(spokes, middles[:, None]).min(axis=1), 0)
+        # The best is towards the nearest point of the triangle that the first three make.
+        corners, sides = spokes[:, :3], spokes[:, [1, 2, 0]] - spokes[:, :3]
+        feet = corners - (dots(corners, sides) / (dots(sides, sides) + 1e-300)).clip(-1, 0)[..., None] * sides
+        ways = units(feet[np.arange(len(feet)), dots(feet, feet).argmin(axis=1)])
+        across = np.maximum(dots(spokes, ways[:, None]).min(axis=1), 0)
         bounds: Floats = np.minimum(self._half - along, self._radius - across)
         return bounds
 

@@ -48,6 +48,13 @@ class Edges:
         """The way that the face runs from these sides."""
         return units(cross(self.normals(sides), self.spans[sides]))
 
+    def bows(self, sides: Indices) -> Floats:
+        """From the middles of these sides to the true edge, which lies on both of its faces."""
+        here, there = self.normals(sides), self.normals(self.across[sides])
+        own, other = (self.boundary.bulges.ravel()[each, None] / 4 for each in (sides, self.across[sides]))
+        cosines = dots(here, there)[:, None]
+        return ((own - cosines * other) * here + (other - cosines * own) * there) / (1.001 - cosines**2)
+
     def bends(self, sides: Indices) -> Floats:
         """How far the surface turns at these sides, in degrees: above 0 at a ridge, below in a valley."""
         here, there = self.normals(sides), self.normals(self.across[sides])

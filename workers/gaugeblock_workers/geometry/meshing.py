@@ -31,6 +31,7 @@ MAX_TRIANGLES = 300_000
 FINEST_EDGES, _FINEST_INTERIORS = 4e-6, 1e-4
 _ANGLE, _COARSE_ANGLE, _MANY_FACES = 0.5, 1.0, 300
 _COARSENING = 8
+_SHORTEST_SIDE = 1e-6  # by default it is a tenth of the deflection, which loses a whisker
 
 
 class Meshed(NamedTuple):
@@ -87,6 +88,7 @@ def _solid(solid: Any, deflections: Floats, angle: float, spare: int) -> tuple[l
         parameters.Deflection = sag * size * max(deflections[0], FINEST_EDGES)
         parameters.DeflectionInterior = sag * size * max(deflections[1], _FINEST_INTERIORS)
         parameters.Angle, parameters.MeshAlgo = sag**0.5 * angle, algorithm
+        parameters.MinSize = _SHORTEST_SIDE * size
         BRepMesh_IncrementalMesh(version, parameters)
         shells = [list(bounding_faces(shell)) for shell in each(version, Kind.TopAbs_SHELL)]
         meshes = (BRep_Tool.Triangulation_s(face, TopLoc_Location()) for shell in shells for face in shell)
@@ -123,17 +125,21 @@ def _patch(face: Any) -> _Patch | None:
         return None
     node, triangle, numbers = mesh.Node, mesh.Triangle, range(1, mesh.NbNodes() + 1)
     vertices = np.array([node(number).Coord() for number in numbers])
+    if not place.IsIdentity():
+        vertices = placed(vertices, place.Transformation())
     triangles = np.array([triangle(number + 1).Get() for number in range(mesh.NbTriangles())]) - 1
     if (surface := BRepAdaptor_Surface(face, False)).GetType() == GeomAbs_SurfaceType.GeomAbs_Plane:
         frame = surface.Plane().Position()  # already in its place
         normals = np.tile(frame.XDirection().Crossed(frame.YDirection()).Coord(), (len(vertices), 1))
+    elif surface.GetType() == GeomAbs_SurfaceType.GeomAbs_Cylinder:
+        frame = surface.Cylinder().Position()
+        spokes, axis = vertices - frame.Location().Coord(), np.array(frame.Direction().Coord())
+        normals = units(spokes - np.outer(spokes @ axis, axis)) * (1 if frame.Direct() else -1)
     else:
         BRepLib_ToolTriangulatedShape.ComputeNormals_s(face, mesh)
         normals = np.array([mesh.Normal(number).Coord() for number in numbers])
         if not place.IsIdentity():
             normals = units(placed(normals, move := place.Transformation()) - placed(np.zeros((1, 3)), move))
-    if not place.IsIdentity():
-        vertices = placed(vertices, place.Transformation())
     if face.Orientation() == Orientation.TopAbs_REVERSED:
         return _Patch(vertices, -normals, triangles[:, ::-1], face)
     return _Patch(vertices, normals, triangles, face)

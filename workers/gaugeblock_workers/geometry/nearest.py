@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.spatial import KDTree
 
-from gaugeblock_workers.geometry.arrays import Floats, Indices, Mask, dots, lengths, units
+from gaugeblock_workers.geometry.arrays import Floats, Indices, Mask, cross, dots, lengths, units
 from gaugeblock_workers.geometry.boundary import Boundary, Samples
 
 os.environ["IGL_NUM_THREADS"] = "1"  # the jail refuses threads
@@ -18,6 +18,7 @@ _DIRECTIONS = units(np.array([way for way in itertools.product((-1.0, 0.0, 1.0),
 _IN_DIRECTION = np.cos(np.radians(50))
 _PLAINLY_FACING = np.cos(np.radians(22))
 _MANY_TRIANGLES, _LONG = 4000, 3
+_LONG_RAY = 2.0**30  # libigl overlooks a triangle whose area times the ray's length is under 1e-6
 
 
 class Matches(NamedTuple):
@@ -138,21 +139,17 @@ class _Tree:
     def ahead(self, origins: Floats, ways: Floats) -> tuple[Floats, Indices]:
         distances, triangles = np.full(len(origins), np.inf), np.zeros(len(origins), np.int64)
         for part, mesh, tree in self._parts if len(origins) else ():
-            which, runs, _ = tree.intersect_ray_first(*mesh, *map(np.ascontiguousarray, (origins, ways)))
+            rays = map(np.ascontiguousarray, (origins, ways * _LONG_RAY))
+            which, runs, _ = tree.intersect_ray_first(*mesh, *rays)
+            runs *= _LONG_RAY
             nearer = (which >= 0) & (runs < distances)
             distances[nearer], triangles[nearer] = runs[nearer], part[which[nearer]]
         return distances, triangles
 
 
-def encloses(vertices: Floats, triangles: Any, points: Floats) -> Mask:
-    windings = igl.winding_number(vertices, triangles.astype(np.int64), np.ascontiguousarray(points))
-    inside: Mask = np.reshape(windings, -1) > 0.5
-    return inside
-
-
 def _weights(points: Floats, corners: Floats) -> Floats:
     """Barycentric, for points that lie in their triangles."""
     spokes = corners - points[:, None]
-    areas = lengths(np.cross(spokes[:, [1, 2, 0]], spokes[:, [2, 0, 1]])) + 1e-300
+    areas = lengths(cross(spokes[:, [1, 2, 0]], spokes[:, [2, 0, 1]])) + 1e-300
     weights: Floats = areas / areas.sum(axis=1, keepdims=True)
     return weights

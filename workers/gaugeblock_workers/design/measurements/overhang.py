@@ -40,7 +40,9 @@ def _tips(subject: Subject, way: Floats, bed: float) -> Floats:
     lowest = edges.starts[firsts[~np.isin(plateaus[firsts], settled)]]
     if not len(lowest):
         return lowest
-    return lowest[~subject.holds(lowest - level * way)]
+    below = subject.finder.ahead(lowest - 2 * level * way, np.tile(-way, (len(lowest), 1)))
+    tips: Floats = lowest[np.isinf(below.distances) | (below.normals @ way > 0)]
+    return tips
 
 
 def _keels(subject: Subject, way: Floats, bed: float, most: float) -> Floats:

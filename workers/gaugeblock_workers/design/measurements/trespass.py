@@ -23,10 +23,10 @@ def measure(subject: Subject, rule: str, region: dict[str, Any] | str, tolerance
     else:
         space = Box(**region["box"]) if "box" in region else Cylinder(**region["cylinder"])
         allowed = max(_allowed(rule, tolerance, space.inradius), 2 * subject.blur)
-        if rule != "inside" and subject.holds(space.centre[None])[0] == (rule == "keep_out"):
+        if rule != "inside" and subject.holds(space.centre) == (rule == "keep_out"):
             found, allowed = Worst(space.inradius, space.centre), min(allowed, space.inradius / 2)
         else:
-            found = (farthest if rule == "inside" else deepest)(subject.boundary.patches, space, allowed)
+            found = (farthest if rule == "inside" else deepest)(subject.patches, space, allowed)
     allowed += 1e-7 * subject.size
     return reading([found.place] * int(found.value > allowed), depth=max(found.value, 0), allowed=allowed)
 

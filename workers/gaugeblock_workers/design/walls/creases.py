@@ -20,11 +20,24 @@ class Creases(NamedTuple):
 
     starts: Floats
     spans: Floats
+    bows: Floats
     leads: Floats
     """For each, the ways in which the surface leaves it."""
     normals: Floats
     """For each, that of the face on either hand."""
     hollow: Mask
+
+    def on_edge(self, which: Indices, points: Floats) -> Floats:
+        """From points of these straight creases to the true edge beside them."""
+        spans = self.spans[which]
+        shares = (dots(points - self.starts[which], spans) / (dots(spans, spans) + 1e-300))[:, None]
+        return points + 4 * shares * (1 - shares) * self.bows[which]
+
+    def skews(self, which: Indices, ways: Floats) -> Floats:
+        """The most that chords these ways can be out of square with the true edge, in radians."""
+        swings = np.arctan2(4 * lengths(self.bows[which]), lengths(self.spans[which]))
+        skews: Floats = np.arcsin(np.abs(dots(units(self.spans[which]), ways)).clip(max=1)) + swings
+        return skews
 
     def allow(self, which: Indices, ways: Floats, slack: float = _SQUARE) -> Mask:
         """Whether a chord that way is at its shortest here, in a valley, or at its longest, on a ridge."""
@@ -53,7 +66,12 @@ def _folds(edges: Edges) -> Creases:
     both = np.column_stack([sides, edges.across[sides]]).ravel()
     leads = np.tile(edges.inwards(both).reshape(-1, 2, 3), (1, _LEADS // 2, 1))
     return Creases(
-        edges.starts[sides], edges.spans[sides], leads, edges.normals(both).reshape(-1, 2, 3), hollow
+        edges.starts[sides],
+        edges.spans[sides],
+        edges.bows(sides),
+        leads,
+        edges.normals(both).reshape(-1, 2, 3),
+        hollow,
     )
 
 
@@ -69,7 +87,9 @@ def _pits(edges: Edges) -> Creases:
     pits, firsts, counts = np.unique(edges.first[sides], return_index=True, return_counts=True)
     chosen = sides[firsts[:, None] + counts[:, None] * np.arange(_LEADS) // _LEADS]
     places, facing = edges.starts[sides[firsts]], normals[pits, None].repeat(2, axis=1)
-    return Creases(places, np.zeros_like(places), leads[chosen], facing, np.ones(len(pits), bool))
+    return Creases(
+        places, np.zeros_like(places), np.zeros_like(places), leads[chosen], facing, np.ones(len(pits), bool)
+    )
 
 
 def _to_faces(gauge: Gauge, creases: Creases, segments: Segments) -> None:
@@ -83,13 +103,13 @@ def _to_faces(gauge: Gauge, creases: Creases, segments: Segments) -> None:
     owners, starts = owners[which], starts[which] + along * segments.spans[which]
     ways = -units(shares * creases.normals[owners, 0] + (1 - shares) * creases.normals[owners, 1])
     for attempt in range(5):
-        chords = gauge.cast(starts + 1e-6 * gauge.size * ways, starts, ways)
+        chords = gauge.cast(starts + 1e-6 * gauge.size * ways, creases.on_edge(owners, starts), ways)
         allowed = creases.allow(owners, ways) & (chords.cosines > np.cos(np.radians(3)))
         gauge.note(chords.only(allowed & (chords.lengths > 2e-6 * gauge.size)))
         # Against a bore, turning all the way would overshoot.
         turned = units(chords.far_normals + ways * (attempt > 0))
         again = (
-            (chords.lengths * chords.cosines < 1.2 * gauge.least)
+            (chords.lengths * chords.cosines.clip(min=0.05) < 1.2 * gauge.least)
             & ~allowed
             & creases.allow(owners, turned, 0.3)
         )
@@ -116,4 +136,8 @@ def _to_each_other(gauge: Gauge, creases: Creases, valleys: Segments, longest: f
     # Nothing but material lies between, if the first surface on the way is the other crease's.
     runs = gauge.finder.ahead(here[near] + 0.1 * (there - here)[near], ways[near]).distances
     near = near[runs > 0.8 * gaps[near]]
-    gauge.note(Chords(here[near], ways[near], gaps[near], ways[near]))
+    one, other, ways = valleys.owners[these[near]], valleys.owners[those[near]], ways[near]
+    gaps = dots(creases.on_edge(other, there[near]) - creases.on_edge(one, here[near]), ways)
+    # Across the root of a round pin, a chord that is out of square is shorter than the pin is thick.
+    skews = np.minimum(creases.skews(one, ways), creases.skews(other, ways))
+    gauge.note(Chords(here[near], ways, gaps / np.cos(skews), ways))

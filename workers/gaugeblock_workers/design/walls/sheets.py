@@ -12,6 +12,7 @@ _INSET = 1e-3
 _MOST_SEGMENTS, _MOST_CROSSINGS, _MOST_SLID = 20_000, 4_000, 300
 _OPPOSED = 0.5  # between unit normals, or about 29 degrees
 _STEPS = 2.0 ** np.arange(-6, 3)
+_NONE = Chords(np.empty((0, 3)), np.empty((0, 3)), np.empty(0), np.empty((0, 3)))
 
 
 def search(gauge: Gauge, edges: Edges) -> None:
@@ -42,7 +43,7 @@ def _from_crossings(gauge: Gauge, edges: Edges) -> Chords:
     segments = Segments.cut(edges.starts[sides], edges.spans[sides], longest)
     normals, reach = edges.normals(sides)[segments.owners], longest + gauge.least
     if not len(sides):
-        return Chords(normals, normals, np.empty(0), normals)
+        return _NONE
     # With the normal as three more coordinates, neighbours in the tree are near and face the other way.
     centres, turned = segments.middles - gauge.least / 2 * normals, normals * reach / _OPPOSED
     tree, opposite = KDTree(np.hstack([centres, turned])), KDTree(np.hstack([centres, -turned]))
@@ -53,8 +54,21 @@ def _from_crossings(gauge: Gauge, edges: Edges) -> Chords:
     these, those = these[askew], those[askew]
     here, there = segments.closest(these, those)
     gaps, square = lengths(there - here), dots(units(here - there), normals[these])
-    near = np.flatnonzero((gaps < _near(gauge)) & (square > 0.8))
+    # Where the nearest point is the end of a side, that vertex has been tried. Between flats, the gap is exact.
+    ends = edges.starts[sides], edges.starts[sides] + edges.spans[sides]
+    midway = np.logical_and.reduce(
+        [
+            lengths(points - end[segments.owners[which]]) > 1e-3 * gauge.least
+            for points, which in ((here, these), (there, those))
+            for end in ends
+        ]
+    )
+    flat = ~curved[sides][segments.owners]
+    reach_of = np.where(flat[these] & flat[those], gauge.least + gauge.finder.boundary.sag, _near(gauge))
+    near = np.flatnonzero(midway & (gaps < reach_of) & (square > 0.8))
     near = near[np.argsort(gaps[near], kind="stable")[:_MOST_CROSSINGS]]
+    if not len(near):
+        return _NONE
     # The faces overlap on one of the four sides of a crossing.
     one, other = ways[these[near]], ways[those[near]]
     nudges = np.stack([one + other, one - other, other - one, -one - other]) * 1e-3 * gauge.least
@@ -81,4 +95,4 @@ def _slide(gauge: Gauge, seeds: Chords) -> None:
 
 
 def _near(gauge: Gauge) -> float:
-    return 1.1 * gauge.least + 3 * gauge.finder.boundary.sag
+    return 1.05 * gauge.least + 3 * gauge.finder.boundary.sag

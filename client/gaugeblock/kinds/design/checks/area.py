@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from gaugeblock.kinds.design.requirement import AmountRequirement, Reading
+from gaugeblock.kinds.design.requirement import AmountRequirement, Question, Reading
 
 
 class Area(AmountRequirement):
@@ -11,6 +11,9 @@ class Area(AmountRequirement):
     unit = "mm²"
 
     check: Literal["area"] = "area"
+
+    def question(self) -> Question:
+        return Question("area")
 
     def amount(self, reading: Reading) -> float:
         return reading["area"]

@@ -57,6 +57,7 @@ VariableField = Annotated[
     Annotated[str, AfterValidator(_check_variable)] | None,
     Field(description="The variable that holds the part. By default it is searched for."),
 ]
+DrawingField = Annotated[bool, Field(description="Whether the result should have a drawing of the part.")]
 
 
 class Labels(BaseModel):

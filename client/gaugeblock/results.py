@@ -68,6 +68,9 @@ class Result(_Growing):
     cached: bool = False
     timing: Timing = Field(default_factory=Timing)
     metadata: dict[str, Any] | None = None
+    drawing: str | None = Field(
+        default=None, description="An SVG, if it was asked for and the part was built and could be drawn."
+    )
 
     @model_validator(mode="before")
     @classmethod

@@ -28,6 +28,7 @@ class CadOptions(LabelOptions, total=False):
     scorer: CadScorer
     reward: RewardMode
     extraction: Extraction
+    drawing: bool
 
 
 class RoundtripOptions(LabelOptions, total=False):
@@ -45,6 +46,7 @@ class ShapeOptions(LabelOptions, total=False):
     variable: str | None
     reward: RewardMode
     scorer: Literal["1"]
+    drawing: bool
 
 
 class PartOptions(LabelOptions, total=False):
@@ -53,6 +55,7 @@ class PartOptions(LabelOptions, total=False):
     variable: str | None
     reward: RewardMode
     scorer: Literal["1"]
+    drawing: bool
 
 
 class Scorer(ABC, Generic[ResultT]):

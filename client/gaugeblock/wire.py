@@ -45,6 +45,8 @@ class Packer:
         fields = submission.given() if isinstance(submission, BaseSubmission) else submission
         if not isinstance(fields, Mapping) or not (kind := registry.find(fields.get("kind"))):
             return Item(encode(fields))
+        if fields.get("drawing") is False:  # an older service would refuse the field
+            fields = {name: value for name, value in fields.items() if name != "drawing"}
         found: list[Reference] = []
 
         def name(given: object) -> str:

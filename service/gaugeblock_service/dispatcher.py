@@ -25,6 +25,7 @@ from gaugeblock_workers.slot import SCORING_FAILED
 log = logging.getLogger(__name__)
 
 _MOST_HELD_BYTES = 512 * MIB
+_MOST_DRAWN_BYTES = 64 * MIB
 _HEALTH_CHECK_SECONDS = 0.5
 
 
@@ -55,6 +56,7 @@ class _SharedJob:
     size: int
     since: float
     batches: set[Batch]
+    drawing: bool
 
 
 class Dispatcher:
@@ -71,6 +73,8 @@ class Dispatcher:
         self._verdicts: dict[Lane, TTLCache[str, str]] = {
             lane: TTLCache(settings.cache_size, settings.cache_ttl) for lane in LANES
         }
+        # Bounded by size, and apart, since a drawing is many times as large as a verdict.
+        self._drawn = TTLCache[str, str](_MOST_DRAWN_BYTES, settings.cache_ttl, getsizeof=len)
         self._loop: asyncio.AbstractEventLoop
         queue.on_results = self._on_results
 
@@ -94,7 +98,7 @@ class Dispatcher:
         known = {
             each.job.key: verdict
             for each in pending
-            if (verdict := self._verdicts[each.lane].get(each.job.key))
+            if (verdict := self._cache(each.lane, each.drawing).get(each.job.key))
         }
         new: dict[Lane, dict[str, QueuedJob]] = {
             each.lane: {} for each in pending if each.job.key not in known
@@ -168,12 +172,15 @@ class Dispatcher:
         ):
             raise QueueFull(f"the {lane} queue is full: its work holds {self._bytes[lane] // MIB} MiB")
 
+    def _cache(self, lane: Lane, drawing: bool) -> TTLCache[str, str]:
+        return self._drawn if drawing else self._verdicts[lane]
+
     def _reuse(self, pending: PendingItem, verdict: str) -> Result:
         result = Result.model_validate_json(verdict)
         if self.settings.cache:
             result.timing.run_ms = 0.0
         else:
-            self._verdicts[pending.lane].pop(pending.job.key, None)
+            self._cache(pending.lane, pending.drawing).pop(pending.job.key, None)
         return pending.item.scored(result, cached=self.settings.cache)
 
     def _await(self, batch: Batch, pending: PendingItem, sizes: Mapping[str, int]) -> None:
@@ -181,7 +188,7 @@ class Dispatcher:
         if key in self._jobs:
             self.metrics.joins.inc()
         else:
-            self._jobs[key] = _SharedJob(lane, sizes[key], batch.since, set())
+            self._jobs[key] = _SharedJob(lane, sizes[key], batch.since, set(), pending.drawing)
             self._depth[lane] += 1
             self._bytes[lane] += sizes[key]
         self._jobs[key].batches.add(batch)
@@ -224,7 +231,7 @@ class Dispatcher:
                 self.metrics.time(result)
             worth_keeping = result and result.status != "unavailable"
             if finished.verdict and worth_keeping and (self.settings.cache or not job.batches):
-                self._verdicts[job.lane][finished.key] = finished.verdict
+                self._cache(job.lane, job.drawing)[finished.key] = finished.verdict
             trouble = finished.trouble or SCORING_FAILED
             for batch in job.batches:
                 for item in batch.waiting[job.lane].pop(finished.key):

@@ -12,7 +12,7 @@ from gaugeblock_workers.sandbox.channel import MAX_REPLY_BYTES
 # Named one by one, so that no secret can slip in.
 _SHOWN_SETTINGS = {
     *("exec_timeout", "measure_timeout", "mem_mb", "max_queued", "max_wait", "max_batch", "max_body_mb"),
-    *("body_timeout", "cache", "cache_size", "cache_ttl"),
+    *("body_timeout", "cache", "cache_size", "cache_ttl", "draw_timeout"),
 }
 
 
@@ -46,6 +46,7 @@ def describe(dispatcher: Dispatcher) -> dict[str, Any]:
             "original_bytes": limits.MAX_ORIGINAL_BYTES,
             "reference_bytes": limits.MAX_REFERENCE_BYTES,
             "metadata_bytes": limits.MAX_METADATA_BYTES,
+            "drawing_bytes": limits.MAX_DRAWING_BYTES,
             "brep_bytes": MAX_REPLY_BYTES,
         },
     }

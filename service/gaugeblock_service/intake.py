@@ -10,7 +10,7 @@ from gaugeblock import InvalidSubmission, Reference, Result, __version__
 from gaugeblock.errors import FieldError, InvalidFields
 from gaugeblock.fields import BaseSubmission, parse_reference
 from gaugeblock.kinds import registry
-from gaugeblock.limits import KIB
+from gaugeblock.limits import KIB, MAX_DRAWING_BYTES
 from gaugeblock.submissions import parse_submission
 from gaugeblock.text import printable
 from gaugeblock_service.queues.base import Health, QueuedJob
@@ -49,13 +49,15 @@ class PendingItem:
     item: Item
     lane: Lane
     job: QueuedJob
+    drawing: bool = False
 
 
 def held_bytes(entry: PendingItem | Result) -> int:
     """Roughly the memory that it holds until its request is answered, whether or not its job is shared."""
     labelled = entry.item if isinstance(entry, PendingItem) else entry
     text = json.dumps([labelled.id, labelled.metadata]) if labelled.id or labelled.metadata else ""
-    return _RESULT_BYTES + len(text) + _JSON_VALUE_BYTES * sum(map(text.count, ",[{"))
+    drawing = MAX_DRAWING_BYTES if isinstance(entry, PendingItem) and entry.drawing else 0
+    return _RESULT_BYTES + drawing + len(text) + _JSON_VALUE_BYTES * sum(map(text.count, ",[{"))
 
 
 class Intake:
@@ -85,7 +87,9 @@ class Intake:
             return item.scored(job)
         payload = dump_job(job)
         key = hashlib.sha256((self._salts[job.lane] + payload).encode()).hexdigest()
-        return PendingItem(item, job.lane, QueuedJob(key, payload, references))
+        return PendingItem(
+            item, job.lane, QueuedJob(key, payload, references), getattr(job, "drawing", False)
+        )
 
     def _with_references(self, submission: BaseSubmission) -> tuple[BaseSubmission, tuple[Reference, ...]]:
         """With each name replaced by its reference, and the list of them all."""

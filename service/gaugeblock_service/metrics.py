@@ -72,7 +72,10 @@ class Metrics(Collector):
             "References prepared by a slot.",
             health.events.get("references", 0),
         )
-        yield from (restarts, retries, prepared)
+        drawings = CounterMetricFamily("gaugeblock_drawings", "Drawings attempted.", labels=["outcome"])
+        for outcome, event in (("drawn", "drawings"), ("failed", "failed_drawings")):
+            drawings.add_metric([outcome], health.events.get(event, 0))
+        yield from (restarts, retries, prepared, drawings)
 
 
 def _gauge(name: str, meaning: str, by_queue: dict[str, int]) -> Metric:

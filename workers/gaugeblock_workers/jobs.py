@@ -24,6 +24,8 @@ class ProgramJob(Job):
     lane = "program"
 
     limits: Limits
+    drawing: bool = False
+    """It moves no score, but a verdict without a drawing cannot serve a caller who wants one."""
 
 
 class TextJob(Job):

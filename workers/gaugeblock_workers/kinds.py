@@ -6,7 +6,7 @@ from typing import Any
 
 from gaugeblock.fields import BaseSubmission
 from gaugeblock.results import Result
-from gaugeblock_workers.jobs import Job
+from gaugeblock_workers.jobs import Job, ProgramJob
 from gaugeblock_workers.judges import Judge
 from gaugeblock_workers.sandbox.jail import Limits
 
@@ -25,7 +25,10 @@ SCORERS = {kind: list(judge.scorers) for kind, judge in JUDGES.items()}
 
 def job_for(submission: BaseSubmission, limits: Limits) -> Job | Result:
     """The job, or the verdict itself where the reply leaves nothing to run."""
-    return JUDGES[submission.kind].job_for(submission, limits)
+    job = JUDGES[submission.kind].job_for(submission, limits)
+    if isinstance(job, ProgramJob):
+        job.drawing = getattr(submission, "drawing", False)
+    return job
 
 
 def load_job(text: str) -> Job:

@@ -146,7 +146,8 @@ class SlotWorker(rq.SimpleWorker):
             self._verdicts = ""
             return
         self._verdicts = "\n".join(result.model_dump_json() for result in results)
-        if keeping and all(result.status != "unavailable" for result in results):
+        # Redis's verdicts are bounded only in number, so those with a drawing are left to the front door.
+        if keeping and all(result.status != "unavailable" and not result.drawing for result in results):
             keys = [broker.verdict_key(chunk_id), broker.VERDICT_INDEX_KEY]
             self._store(keys, [self._verdicts, keeping["seconds"], keeping["most"]])
 

@@ -16,13 +16,16 @@ from typing import Any, Literal, TypeAlias
 from pydantic import BaseModel
 
 from gaugeblock import GaugeblockError, Reference, Result, __version__
+from gaugeblock.text import printable
+from gaugeblock_workers.drawing import drafting
+from gaugeblock_workers.drawing.scene import Scene
 from gaugeblock_workers.jobs import Job, Lane, ProgramJob
 from gaugeblock_workers.judges import Fetch, Judge, ProgramJudge, TextJudge
 from gaugeblock_workers.kernel import allocator
 from gaugeblock_workers.kinds import JUDGES
 from gaugeblock_workers.known_answers import try_known_answers
 from gaugeblock_workers.sandbox import selftest
-from gaugeblock_workers.sandbox.faults import Fault
+from gaugeblock_workers.sandbox.faults import Fault, NotBuilt
 from gaugeblock_workers.sandbox.jail import Jail, Limits
 from gaugeblock_workers.sandbox.selftest import Finding
 
@@ -137,6 +140,28 @@ class ProgramSlot(Slot):
 
     def _score(self, job: Job, fetch: Fetch) -> Result:
         assert isinstance(job, ProgramJob)
+        verdict, scene = drafting.detached(self._verdict(job, fetch))
+        if scene:
+            verdict.drawing = self._draw(scene, job)
+        return verdict
+
+    def _draw(self, scene: Scene, job: ProgramJob) -> str | None:
+        """The verdict is final, so whatever goes wrong here costs only the drawing."""
+        assert self._jail
+        try:
+            drawing = drafting.draw(scene, job.limits, self._jail)
+        except Exception as error:
+            if not isinstance(error, NotBuilt):
+                self._drop_jail()
+            self.events["failed_drawings"] += 1
+            # The jail knows every inspector's budget by the one name.
+            trouble = printable(str(error)).replace("measure_timeout", "draw_timeout")
+            log.warning("a part was not drawn", extra={"kind": job.kind, "trouble": trouble})
+            return None
+        self.events["drawings"] += 1
+        return drawing
+
+    def _verdict(self, job: ProgramJob, fetch: Fetch) -> Result:
         for _ in range(_ATTEMPTS):
             try:
                 self.mend()

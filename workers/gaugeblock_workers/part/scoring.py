@@ -11,6 +11,8 @@ from pydantic import Field, TypeAdapter
 from gaugeblock.kinds.part.submission import PartAlignment, PartSubmission
 from gaugeblock.references import Reference
 from gaugeblock.results import Result
+from gaugeblock_workers.drawing.drafting import with_drawing
+from gaugeblock_workers.drawing.scene import PackedModel, Pose, Scene, Wanted
 from gaugeblock_workers.judges import Fetch, KnownAnswer, ProgramJudge
 from gaugeblock_workers.known_ball import BALL, BALL_PROGRAM
 from gaugeblock_workers.part import rules
@@ -83,16 +85,16 @@ def _prepare(reference: Reference, job: PartJob, jail: Jail) -> bytes:
 
 
 def _compare(job: PartJob, reference: bytes, jail: Jail) -> Result:
-    fineness = Header.of(reference).fineness
-    answer = _model(
-        functools.partial(jail.transform, job.build(jail), job.limits, _ANSWERS, fineness=fineness)
-    )
+    brep, fineness = job.build(jail), Header.of(reference).fineness
+    answer = _model(functools.partial(jail.transform, brep, job.limits, _ANSWERS, fineness=fineness))
     if not (header := Header.of(answer)).meshed:
-        return rules.unmeshed()
+        return with_drawing(rules.unmeshed(), job, Scene(brep))
     wanted = body_of(reference)
     options = {"split": len(wanted), "align": job.align}
     found = jail.inspect(wanted + body_of(answer), job.limits, _COMPARISONS, _COMPARISON, **options)
-    return rules.judge(found, valid=header.valid)
+    pose = Pose(found.placement.rotation, found.placement.scale, found.placement.shift)
+    scene = Scene(brep, wanted=Wanted(PackedModel(wanted), found.tolerance), pose=pose)
+    return with_drawing(rules.judge(found, valid=header.valid), job, scene)
 
 
 def _model(inspect: Callable[..., bytes]) -> bytes:

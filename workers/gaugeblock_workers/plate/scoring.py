@@ -10,6 +10,8 @@ from gaugeblock.tasks.reference import reference_program
 from gaugeblock.tasks.sampler import spec_by_id
 from gaugeblock.tasks.specs import CadScorer, PlateSpec
 from gaugeblock.text import printable
+from gaugeblock_workers.drawing.drafting import with_drawing
+from gaugeblock_workers.drawing.scene import Box, Cylinder, Drilled, Scene, Wanted
 from gaugeblock_workers.jobs import ProgramJob
 from gaugeblock_workers.judges import Fetch, KnownAnswer, ProgramJudge
 from gaugeblock_workers.plate import rules
@@ -65,7 +67,7 @@ def score(job: PlateJob, jail: Jail) -> Result:
         facts = jail.inspect(brep, job.limits, "gaugeblock_workers.plate.measure", _FACTS, exact=exact)
     except NotBuilt as failure:
         return not_built(failure, job.scorer)
-    return judge(facts, job.spec, job.scorer)
+    return with_drawing(judge(facts, job.spec, job.scorer), job, Scene(brep, wanted=_wanted(job)))
 
 
 def judge(facts: Facts, spec: PlateSpec, scorer: CadScorer) -> Result:
@@ -92,6 +94,15 @@ def judge(facts: Facts, spec: PlateSpec, scorer: CadScorer) -> Result:
 
 def not_built(failure: NotBuilt, scorer: CadScorer) -> Result:
     return unbuilt(failure, "cad", scorer, _metrics(0.0, False, []))
+
+
+def _wanted(job: PlateJob) -> Wanted:
+    """To the rubric's finest tolerance, which is that of a hole's wall."""
+    spec = job.spec
+    x, y, z = spec.length / 2, spec.width / 2, spec.thickness / 2
+    holes = [Cylinder((*at, -2 * z), (*at, 2 * z), spec.hole_diameter) for at in spec.hole_centres]
+    plate = Drilled(Box((-x, -y, -z), (x, y, z)), holes)
+    return Wanted(plate, rules.RUBRICS[job.scorer].diameter_tolerance / 2)
 
 
 def _metrics(reward: float, gates_passed: bool, requirements: list[Check]) -> dict[str, float]:

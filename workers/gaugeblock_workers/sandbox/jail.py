@@ -6,7 +6,7 @@ import shutil
 import signal
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -33,6 +33,8 @@ class Limits:
     exec_timeout: float = 10.0
     measure_timeout: float = 10.0
     mem_mb: int = 2048
+    draw_timeout: float = field(default=10.0, repr=False)
+    """It moves no verdict, so it is kept out of the repr that fingerprints are made from."""
 
 
 class _Doubtful(Exception):

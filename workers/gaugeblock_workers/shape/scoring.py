@@ -3,6 +3,7 @@
 import base64
 import contextlib
 import functools
+import math
 from collections import Counter
 from collections.abc import Callable
 from typing import Literal
@@ -13,6 +14,8 @@ from gaugeblock.kinds.shape.feedback import WORST_CHAMFER
 from gaugeblock.kinds.shape.submission import Alignment, ShapeSubmission
 from gaugeblock.references import Reference
 from gaugeblock.results import Result
+from gaugeblock_workers.drawing.drafting import with_drawing
+from gaugeblock_workers.drawing.scene import PackedMesh, Pose, Scene, Wanted
 from gaugeblock_workers.judges import Fetch, KnownAnswer, ProgramJudge
 from gaugeblock_workers.known_ball import BALL, BALL_PROGRAM
 from gaugeblock_workers.programs import ScriptJob
@@ -26,6 +29,7 @@ _REFERENCES = "gaugeblock_workers.shape.reference"
 _ANSWERS = "gaugeblock_workers.shape.answer"
 _COMPARISONS = "gaugeblock_workers.shape.compare"
 _COMPARISON = TypeAdapter(Comparison)
+_DRAWN_TOLERANCE = 0.0015  # of the diagonal, and just over what meshing a reference may blur
 
 
 class ShapeJob(ScriptJob):
@@ -87,13 +91,27 @@ def _prepare(reference: Reference, job: ShapeJob, jail: Jail) -> bytes:
 
 
 def _compare(job: ShapeJob, reference: bytes, jail: Jail) -> Result:
-    inspect = functools.partial(jail.transform, job.build(jail), job.limits, _ANSWERS)
+    brep = job.build(jail)
+    inspect = functools.partial(jail.transform, brep, job.limits, _ANSWERS)
     options = {"split": len(reference), "align": job.align, "worst_chamfer": WORST_CHAMFER}
     found = jail.inspect(reference + _mesh(inspect), job.limits, _COMPARISONS, _COMPARISON, **options)
     valid = False
     with contextlib.suppress(NotBuilt):  # asked apart, since it must not cost the part its reward
         valid = inspect(validity=True) == b"\1"
-    return rules.judge(found, job.threshold, valid=valid)
+    wanted = Wanted(PackedMesh(reference), _DRAWN_TOLERANCE * math.hypot(*found.reference.size))
+    scene = Scene(brep, wanted=wanted, pose=_into_box(found) if job.align == "unit-box" else None)
+    return with_drawing(rules.judge(found, job.threshold, valid=valid), job, scene)
+
+
+def _into_box(found: Comparison) -> Pose:
+    """What gives the answer its reference's centre and longest side."""
+    given, wanted = found.answer, found.reference
+    scale = max(wanted.size) / max(given.size)
+    shift = [
+        wanted.low[axis] + wanted.size[axis] / 2 - scale * (given.low[axis] + given.size[axis] / 2)
+        for axis in range(3)
+    ]
+    return Pose(scale=scale, shift=shift)
 
 
 def _mesh(inspect: Callable[..., bytes]) -> bytes:

@@ -4,7 +4,7 @@ from typing import Literal, TypeAlias
 
 from pydantic import Field
 
-from gaugeblock.fields import BaseSubmission, CompletionField, ReferenceField, VariableField
+from gaugeblock.fields import BaseSubmission, CompletionField, DrawingField, ReferenceField, VariableField
 from gaugeblock.modes import RewardMode
 from gaugeblock.tasks.specs import Millimetres
 
@@ -24,3 +24,4 @@ class PartSubmission(BaseSubmission):
     variable: VariableField = None
     reward: RewardMode = "continuous"
     scorer: Literal["1"] = "1"
+    drawing: DrawingField = False

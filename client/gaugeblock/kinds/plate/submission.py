@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, WrapValidator
 
-from gaugeblock.fields import BaseSubmission, CompletionField
+from gaugeblock.fields import BaseSubmission, CompletionField, DrawingField
 from gaugeblock.modes import RewardMode
 from gaugeblock.replies import Extraction
 from gaugeblock.tasks.sampler import spec_by_id
@@ -37,6 +37,7 @@ class CadSubmission(BaseSubmission):
     scorer: CadScorer = "0.4.0"
     reward: RewardMode = "continuous"
     extraction: Extraction = "auto"
+    drawing: DrawingField = False
 
     @property
     def plate(self) -> PlateSpec:

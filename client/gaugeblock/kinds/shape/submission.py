@@ -4,7 +4,7 @@ from typing import Literal, TypeAlias
 
 from pydantic import Field
 
-from gaugeblock.fields import BaseSubmission, CompletionField, ReferenceField, VariableField
+from gaugeblock.fields import BaseSubmission, CompletionField, DrawingField, ReferenceField, VariableField
 from gaugeblock.modes import RewardMode
 
 Alignment: TypeAlias = Literal["none", "unit-box"]
@@ -21,3 +21,4 @@ class ShapeSubmission(BaseSubmission):
     variable: VariableField = None
     reward: RewardMode = "continuous"
     scorer: Literal["1"] = "1"
+    drawing: DrawingField = False

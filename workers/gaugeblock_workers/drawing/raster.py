@@ -1,0 +1,83 @@
+"""Triangles as pixels, to find the areas that they cover and the lines that they hide."""
+
+import itertools
+
+import numpy as np
+
+from gaugeblock_workers.geometry.arrays import Floats, Indices, lengths
+
+_DENSITY = 1.5  # pixels for each unit of the sheet
+_MARGIN = 3
+_PIXELS_AT_ONCE = 500_000
+_STEP, _DEPTH_SLACK = 2.0, 0.5
+
+
+class Raster:
+    """The nearest of some triangles at each pixel. A corner is x, y, nearness and optionally a tone."""
+
+    def __init__(self, corners: Floats) -> None:
+        self._origin = np.floor(corners[..., :2].min(axis=(0, 1)) * _DENSITY) - _MARGIN
+        flat = corners[..., :2] * _DENSITY - self._origin
+        width, height = np.ceil(flat.max(axis=(0, 1))).astype(int) + _MARGIN
+        self.nearness, self.tones = np.full((height, width), -np.inf), np.full((height, width), -np.inf)
+        corners = np.concatenate([flat, corners[..., 2:]], axis=2)
+        work = np.cumsum((np.ptp(flat, axis=1) + 1).prod(axis=1)) // _PIXELS_AT_ONCE
+        for start, end in itertools.pairwise([0, *np.flatnonzero(np.diff(work)) + 1, len(work)]):
+            self._paint(corners[start:end])
+
+    def outline(self, least_tone: float | None = None) -> Floats:
+        """Segments around what is covered, or has at least that tone. They cut the corners of its pixels."""
+        inside = np.isfinite(self.nearness) if least_tone is None else self.tones >= least_tone
+        corners = np.stack([inside[:-1, :-1], inside[:-1, 1:], inside[1:, 1:], inside[1:, :-1]])
+        changes = corners != corners[[1, 2, 3, 0]]
+        cells = np.argwhere(changes.any(axis=0))
+        cell, side = np.nonzero(changes[:, cells[:, 0], cells[:, 1]].T)
+        points = cells[cell, ::-1] + np.array([(0.5, 0), (1, 0.5), (0.5, 1), (0, 0.5)])[side]
+        segments: Floats = (points.reshape(-1, 2, 2) + self._origin) / _DENSITY
+        return segments
+
+    def visible_and_hidden(self, segments: Floats) -> tuple[Floats, Floats]:
+        steps = np.maximum(np.ceil(lengths(segments[:, 1, :2] - segments[:, 0, :2]) / _STEP), 1).astype(int)
+        owner, step = _counted(steps)
+        shares = ((step[:, None] + [0, 1]) / steps[owner, None])[..., None]
+        short = segments[owner, :1] * (1 - shares) + segments[owner, 1:] * shares
+        middles, (height, width) = short.mean(axis=1), self.nearness.shape
+        x, y = (
+            np.round(middles[:, :2] * _DENSITY - self._origin).clip(1, [width - 2, height - 2]).astype(int).T
+        )
+        # The farthest of the pixels around, since a line that lies on a surface falls between its pixels.
+        cover = np.min([self.nearness[y + dy, x + dx] for dy in (-1, 0, 1) for dx in (-1, 0, 1)], axis=0)
+        visible = middles[:, 2] >= cover - _DEPTH_SLACK
+        return short[visible, :, :2], short[~visible, :, :2]
+
+    def _paint(self, corners: Floats) -> None:
+        corners = np.take_along_axis(corners, corners[..., 1:2].argsort(axis=1, kind="stable"), axis=1)
+        first_row = np.ceil(corners[:, 0, 1])
+        triangle, row = _counted((np.ceil(corners[:, 2, 1]) - first_row).astype(int))
+        y, (top, middle, bottom) = first_row[triangle] + row, corners[triangle].swapaxes(0, 1)
+        upper = (y < middle[:, 1])[:, None]
+        long = _at_height(y, top, bottom)
+        short = _at_height(y, np.where(upper, top, middle), np.where(upper, middle, bottom))
+        swapped = long[:, :1] > short[:, :1]
+        left, right = np.where(swapped, short, long), np.where(swapped, long, short)
+
+        span, column = _counted((np.ceil(right[:, 0]) - np.ceil(left[:, 0])).astype(int))
+        x = np.ceil(left[:, 0])[span] + column
+        slopes = (right - left) / np.maximum(right[:, :1] - left[:, :1], 1e-12)
+        values = left[span, 2:] + slopes[span, 2:] * (x - left[span, 0])[:, None]
+        pixels, nearness = (y[span] * self.nearness.shape[1] + x).astype(int), self.nearness.ravel()
+        np.maximum.at(nearness, pixels, values[:, 0])
+        if values.shape[1] > 1:
+            front = values[:, 0] == nearness[pixels]
+            self.tones.ravel()[pixels[front]] = values[front, 1]
+
+
+def _at_height(y: Floats, start: Floats, end: Floats) -> Floats:
+    points: Floats = start + (end - start) * ((y - start[:, 1]) / (end[:, 1] - start[:, 1]))[:, None]
+    return points
+
+
+def _counted(counts: Indices) -> tuple[Indices, Indices]:
+    """Each index as often as its count, and beside it the numbers from 0 up to that count."""
+    owners = np.repeat(np.arange(len(counts)), counts)
+    return owners, np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]

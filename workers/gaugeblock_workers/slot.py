@@ -25,7 +25,7 @@ from gaugeblock_workers.kernel import allocator
 from gaugeblock_workers.kinds import JUDGES
 from gaugeblock_workers.known_answers import try_known_answers
 from gaugeblock_workers.sandbox import selftest
-from gaugeblock_workers.sandbox.faults import Fault, NotBuilt
+from gaugeblock_workers.sandbox.faults import Fault
 from gaugeblock_workers.sandbox.jail import Jail, Limits
 from gaugeblock_workers.sandbox.selftest import Finding
 
@@ -151,7 +151,7 @@ class ProgramSlot(Slot):
         try:
             drawing = drafting.draw(scene, job.limits, self._jail)
         except Exception as error:
-            if not isinstance(error, NotBuilt):
+            if isinstance(error, Fault | OSError):
                 self._drop_jail()
             self.events["failed_drawings"] += 1
             # The jail knows every inspector's budget by the one name.

@@ -14,6 +14,7 @@ from OCP.BRepTools import BRepTools
 from OCP.gp import gp_Ax2, gp_Dir, gp_Mat, gp_Pnt, gp_Quaternion, gp_Trsf
 from OCP.HLRAlgo import HLRAlgo_Projector
 from OCP.HLRBRep import HLRBRep_PolyAlgo, HLRBRep_PolyHLRToShape
+from OCP.ShapeUpgrade import ShapeUpgrade_RemoveLocations
 from OCP.TopAbs import TopAbs_ShapeEnum as Kind
 from OCP.TopoDS import TopoDS
 
@@ -72,7 +73,10 @@ def _loose_faces(part: cq.Shape) -> cq.Shape:
 def _turned(part: cq.Shape, pose: Pose) -> cq.Shape:
     turn = gp_Trsf()
     turn.SetRotation(gp_Quaternion(gp_Mat(*np.ravel(pose.rotation).tolist())).Normalized())
-    return part.moved(cq.Location(turn))
+    # The kernel draws jagged outlines on a face that is turned by its location, and not in its geometry.
+    (flattening := ShapeUpgrade_RemoveLocations()).SetRemoveLevel(Kind.TopAbs_COMPOUND)
+    flattening.Remove(cq.Compound.makeCompound([part.moved(cq.Location(turn))]).wrapped)
+    return cq.Shape.cast(flattening.GetResult())
 
 
 def _boundary(part: cq.Shape, fineness: float) -> Boundary:

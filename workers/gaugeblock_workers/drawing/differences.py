@@ -72,10 +72,11 @@ class _Side:
             far = self._far(pieces.parents, _PROBES @ pieces.weights)
             corners = pieces.corners(self._own)
             sides = lengths(corners[:, [1, 2, 0]] - corners)
-            mixed = far.any(axis=1) & ~far.all(axis=1)
-            split = mixed & (sides.max(axis=1) > finest) & (splits_left > 0) & (mixed.sum() < _MOST_PIECES)
-            found.append(pieces.only(far[:, :3].all(axis=1) & ~split))
-            crossed = far[:, :3].any(axis=1) & ~far[:, :3].all(axis=1) & ~split
+            mixed, small = far.any(axis=1) & ~far.all(axis=1), sides.max(axis=1) <= finest
+            split = _largest(mixed & ~small, areas(corners), _MOST_PIECES if splits_left else 0)
+            crossed = small & far[:, :3].any(axis=1) & ~far[:, :3].all(axis=1)
+            # Corners alone would mislead, since a long triangle may join the rims of three wrong holes.
+            found.append(pieces.only((far[:, 3:].mean(axis=1) > 0.5) & ~split & ~crossed))
             if crossed.any():
                 found.append(self._cut(pieces.only(crossed), far[crossed, :3]))
             pieces = _halved(pieces.only(split), sides[split].argmax(axis=1))
@@ -110,6 +111,12 @@ class _Side:
         points = np.concatenate([weights, (like_tip + like_base) / 2], axis=1)
         tip, *base = (Pieces(pieces.parents, points[:, which]) for which in ([0, 3, 4], [3, 1, 2], [3, 2, 4]))
         return Pieces.joined(tip.only(tip_is_far), *(half.only(~tip_is_far) for half in base))
+
+
+def _largest(among: Mask, sizes: Floats, most: int) -> Mask:
+    chosen = np.zeros_like(among)
+    chosen[np.flatnonzero(among)[np.argsort(-sizes[among], kind="stable")[:most]]] = True
+    return chosen
 
 
 def _halved(pieces: Pieces, side: Indices) -> Pieces:

@@ -8,7 +8,7 @@ from gaugeblock_workers.drawing.views import FRONT, ISOMETRIC, RIGHT, TOP, View
 from gaugeblock_workers.geometry.arrays import Floats
 
 WIDTH, MARGIN = 1000, 28
-_LEFT, _TOP, _BELOW = 72, 58, 62
+_LEFT, _TOP, _BELOW = 76, 58, 74
 _SQUARE_WIDTH, _SQUARE_HEIGHT, _GAP, _LEAST_CELL = 420, 380, 60, 40
 _ISOMETRIC_WIDTH, _LEAST_HEIGHT = 380, 240
 

@@ -24,10 +24,10 @@ def dimensions(layout: Layout, bounds: Floats, wanted: Floats | None, tolerance:
     """The part's overall sizes, each with the wanted one where that differs."""
     for axis, frame in enumerate((layout.front, layout.top, layout.front)):
         size = bounds[1, axis] - bounds[0, axis]
-        words = f"{'XYZ'[axis]} {round(size, 6):.5g}"
+        words = [f"{'XYZ'[axis]} {round(size, 6):.5g}"]
         if wanted is not None and abs(wanted[axis] - size) > 2 * tolerance:
             # The wanted size is a mesh's, so it has no more digits than the tolerance.
-            words += f", wanted {round(wanted[axis], -math.floor(math.log10(tolerance))):g}"
+            words.append(f"wanted {round(wanted[axis], -math.floor(math.log10(tolerance))):g}")
         (left, low), (right, high) = frame.seen(bounds)[:, :2]
         if axis == 0:
             yield _dimension(words, (left + right) / 2, frame.corner[1], right - left, turn=0)
@@ -35,17 +35,20 @@ def dimensions(layout: Layout, bounds: Floats, wanted: Floats | None, tolerance:
             yield _dimension(words, frame.corner[0], (low + high) / 2, low - high, turn=-90)
 
 
-def _dimension(words: str, x: float, y: float, length: float, turn: int) -> str:
+def _dimension(words: Sequence[str], x: float, y: float, length: float, turn: int) -> str:
     """Below the edge whose middle is given, or to its left if it is turned."""
     half, out = length / 2, -1 if turn else 1
     line = out * _OFFSET
     strokes = f"M{-half:.1f} {line}H{half:.1f}" + "".join(
         f"M{end:.1f} {out * 6}V{line + out * 5}M{end - 3:.1f} {line + 3}l6-6" for end in (-half, half)
     )
+    baseline, blue = line - 8 if turn else line + 18, svg.STYLES["missing"].colour
     return svg.element(
         "g",
         svg.path(strokes, stroke=svg.SOFT, stroke_width=0.8),
-        svg.text(words, 0, line - 9 if turn else line + 19, text_anchor="middle"),
+        svg.text(words[0], 0, baseline),
+        *(svg.text(wanted, 0, baseline + out * 16, blue, font_size=13) for wanted in words[1:]),
+        text_anchor="middle",
         class_="dimension",
         transform=f"translate({x:.1f} {y:.1f})rotate({turn})",
     )
@@ -88,6 +91,6 @@ def legend(top: float, marks: Sequence[Mark], notes: Sequence[str]) -> tuple[str
         parts.append(
             svg.element("g", swatch, svg.text(words, 32, 0), transform=f"translate({x:.0f} {y:.0f})")
         )
-        x += width + 14
+        x += width + 20
     parts.append(svg.text(" ".join(notes), MARGIN, y + _LINE + 2, svg.SOFT, font_size=13))
     return svg.element("g", *parts, class_="legend"), y + 2 * _LINE

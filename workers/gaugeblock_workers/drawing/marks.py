@@ -35,7 +35,7 @@ class Pieces(NamedTuple):
         return self.weights @ boundary.corners[self.parents]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Mark:
     role: Role
     legend: str

@@ -1,15 +1,16 @@
 """Triangles as pixels, to find the areas that they cover and the lines that they hide."""
 
 import itertools
+from collections.abc import Iterable
 
 import numpy as np
 
-from gaugeblock_workers.geometry.arrays import Floats, Indices, lengths
+from gaugeblock_workers.geometry.arrays import Floats, Indices, Mask, lengths
 
 _DENSITY = 1.5  # pixels for each unit of the sheet
 _MARGIN = 3
 _PIXELS_AT_ONCE = 500_000
-_STEP, _DEPTH_SLACK = 2.0, 0.5
+_DEPTH_SLACK = 0.5
 
 
 class Raster:
@@ -25,9 +26,22 @@ class Raster:
         for start, end in itertools.pairwise([0, *np.flatnonzero(np.diff(work)) + 1, len(work)]):
             self._paint(corners[start:end])
 
-    def outline(self, least_tone: float | None = None) -> Floats:
-        """Segments around what is covered, or has at least that tone. They cut the corners of its pixels."""
-        inside = np.isfinite(self.nearness) if least_tone is None else self.tones >= least_tone
+    def in_front_of(self, others: Iterable["Raster"]) -> Mask:
+        """The pixels that it covers, and where none of the others is nearer."""
+        front: Mask = np.isfinite(self.nearness)
+        rows, columns = np.indices(front.shape, sparse=True)
+        for other in others:
+            x, y = (self._origin - other._origin).astype(int)
+            # The margin is empty, and stands for all that lies beyond it.
+            height, width = other.nearness.shape
+            front &= (
+                self.nearness
+                >= other.nearness[(rows + y).clip(0, height - 1), (columns + x).clip(0, width - 1)]
+            )
+        return front
+
+    def outline(self, inside: Mask) -> Floats:
+        """Segments around these pixels, which cut their corners."""
         corners = np.stack([inside[:-1, :-1], inside[:-1, 1:], inside[1:, 1:], inside[1:, :-1]])
         changes = corners != corners[[1, 2, 3, 0]]
         cells = np.argwhere(changes.any(axis=0))
@@ -36,19 +50,15 @@ class Raster:
         segments: Floats = (points.reshape(-1, 2, 2) + self._origin) / _DENSITY
         return segments
 
-    def visible_and_hidden(self, segments: Floats) -> tuple[Floats, Floats]:
-        steps = np.maximum(np.ceil(lengths(segments[:, 1, :2] - segments[:, 0, :2]) / _STEP), 1).astype(int)
-        owner, step = _counted(steps)
-        shares = ((step[:, None] + [0, 1]) / steps[owner, None])[..., None]
-        short = segments[owner, :1] * (1 - shares) + segments[owner, 1:] * shares
-        middles, (height, width) = short.mean(axis=1), self.nearness.shape
+    def hides(self, points: Floats) -> Mask:
+        height, width = self.nearness.shape
         x, y = (
-            np.round(middles[:, :2] * _DENSITY - self._origin).clip(1, [width - 2, height - 2]).astype(int).T
+            np.round(points[:, :2] * _DENSITY - self._origin).clip(1, [width - 2, height - 2]).astype(int).T
         )
         # The farthest of the pixels around, since a line that lies on a surface falls between its pixels.
         cover = np.min([self.nearness[y + dy, x + dx] for dy in (-1, 0, 1) for dx in (-1, 0, 1)], axis=0)
-        visible = middles[:, 2] >= cover - _DEPTH_SLACK
-        return short[visible, :, :2], short[~visible, :, :2]
+        hidden: Mask = points[:, 2] < cover - _DEPTH_SLACK
+        return hidden
 
     def _paint(self, corners: Floats) -> None:
         corners = np.take_along_axis(corners, corners[..., 1:2].argsort(axis=1, kind="stable"), axis=1)
@@ -70,6 +80,15 @@ class Raster:
         if values.shape[1] > 1:
             front = values[:, 0] == nearness[pixels]
             self.tones.ravel()[pixels[front]] = values[front, 1]
+
+
+def chopped(segments: Floats, longest: float) -> Floats:
+    """In pieces that are short enough, on the sheet, to be judged by their middles."""
+    steps = np.maximum(np.ceil(lengths(segments[:, 1, :2] - segments[:, 0, :2]) / longest), 1).astype(int)
+    owner, step = _counted(steps)
+    shares = ((step[:, None] + [0, 1]) / steps[owner, None])[..., None]
+    pieces: Floats = segments[owner, :1] * (1 - shares) + segments[owner, 1:] * shares
+    return pieces
 
 
 def _at_height(y: Floats, start: Floats, end: Floats) -> Floats:

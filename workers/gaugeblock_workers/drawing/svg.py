@@ -10,7 +10,7 @@ TONES = ("#aab3c2", "#b6becb", "#c2c9d4", "#ced4dd", "#dadfe6", "#e6e9ee", FLAT)
 VISIBLE = {"stroke": INK, "stroke_width": 1.4}
 HIDDEN = {"stroke": SOFT, "stroke_width": 0.9, "stroke_dasharray": "5 3", "stroke_linecap": "butt"}
 TANGENT = {"stroke": "#98a2b3", "stroke_width": 0.7}
-CHARACTER_WIDTH = 7.6
+CHARACTER_WIDTH = 8.0  # with room for a wide font, since the reader's is not known
 
 
 class Style(NamedTuple):
@@ -27,8 +27,8 @@ def _tinted(colour: str, width: float, opacity: float) -> Style:
 # and is wider, so that both show where a hole is a hair too large.
 STYLES: dict[Role, Style] = {
     "region": _tinted("#009e73", 1.1, 0.1),
-    "missing": Style("#0072b2", 3.2, {"fill": "url(#gaugeblock-hatch)"}),
-    "stray": _tinted("#e69f00", 1.7, 0.42),
+    "missing": Style("#0072b2", 2.8, {"fill": "url(#gaugeblock-hatch)"}),
+    "stray": _tinted("#e69f00", 1.6, 0.36),
     "failed": _tinted("#a3195b", 2.2, 0.3),
 }
 
@@ -36,7 +36,7 @@ STYLES: dict[Role, Style] = {
 def hatch() -> str:
     colour = STYLES["missing"].colour
     tint = element("rect", width=6, height=6, fill=colour, fill_opacity=0.1)
-    strokes = path("M-1 1l2-2M0 6l6-6M5 7l2-2", stroke=colour, stroke_width=0.9)
+    strokes = path("M-1 1l2-2M0 6l6-6M5 7l2-2", stroke=colour, stroke_width=0.6)
     return element(
         "pattern", tint, strokes, id="gaugeblock-hatch", width=6, height=6, patternUnits="userSpaceOnUse"
     )

@@ -97,12 +97,12 @@ def not_built(failure: NotBuilt, scorer: CadScorer) -> Result:
 
 
 def _wanted(job: PlateJob) -> Wanted:
-    """To the rubric's finest tolerance, which is that of a hole's wall."""
+    """To the rubric's finest tolerance, that of a hole's wall, unless a vast hole's facets are coarser."""
     spec = job.spec
     x, y, z = spec.length / 2, spec.width / 2, spec.thickness / 2
     holes = [Cylinder((*at, -2 * z), (*at, 2 * z), spec.hole_diameter) for at in spec.hole_centres]
     plate = Drilled(Box((-x, -y, -z), (x, y, z)), holes)
-    return Wanted(plate, rules.RUBRICS[job.scorer].diameter_tolerance / 2)
+    return Wanted(plate, max(rules.RUBRICS[job.scorer].diameter_tolerance / 2, spec.hole_diameter / 1000))
 
 
 def _metrics(reward: float, gates_passed: bool, requirements: list[Check]) -> dict[str, float]:

@@ -4,9 +4,19 @@ import contextlib
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, Field, PlainSerializer, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    Field,
+    PlainSerializer,
+    SerializerFunctionWrapHandler,
+    ValidationError,
+    model_serializer,
+    model_validator,
+)
 
 from gaugeblock import migrations
+from gaugeblock.drawings import drawing_in
 from gaugeblock.errors import FieldError, InvalidFields, InvalidSubmission, Unavailable
 from gaugeblock.fields import Labels
 from gaugeblock.kinds import registry
@@ -68,7 +78,7 @@ class Result(_Growing):
     cached: bool = False
     timing: Timing = Field(default_factory=Timing)
     metadata: dict[str, Any] | None = None
-    drawing: str | None = Field(
+    drawing: Annotated[str | None, BeforeValidator(drawing_in)] = Field(
         default=None, description="An SVG, if it was asked for and the part was built and could be drawn."
     )
 
@@ -76,6 +86,14 @@ class Result(_Growing):
     @classmethod
     def _from_any_release(cls, given: Any) -> Any:
         return migrations.upgraded(given) if isinstance(given, dict) else given
+
+    @model_serializer(mode="wrap")
+    def _without_an_absent_drawing(self, serialise: SerializerFunctionWrapHandler):  # type: ignore[no-untyped-def]
+        """A return type would replace the result's schema in the API's description."""
+        fields = serialise(self)
+        if self.drawing is None:
+            fields.pop("drawing", None)
+        return fields
 
     @classmethod
     def unscored(

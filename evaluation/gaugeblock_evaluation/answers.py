@@ -36,6 +36,7 @@ class Choices:
     """Likewise."""
     kind: str | None = None
     """For every row that has its fields."""
+    drawings: bool = False
 
     @property
     def defaults(self) -> dict[str, Any]:
@@ -85,6 +86,7 @@ def read_answers(path: Path, choices: Choices) -> Iterator[Answer]:
         rules = [submission.get(name) for name in ("spec", *_RULES)] + list(
             recorded_rules(submission).values()
         )
+        rules += ["drawing"] * ("drawing" in submission)
         digest = hashlib.sha256(json.dumps([content, rules], sort_keys=True).encode()).hexdigest()[:16]
         size = len(line.raw) + references.bytes_read - read_before
         yield Answer(row, line.number, size, columns, submission, digest, unscored)
@@ -158,6 +160,9 @@ def _fields(kind: Kind, given: dict[str, Any], choices: Choices) -> dict[str, An
     fields = {name: value for name, value in given.items() if name in known.keys() - Labels.model_fields}
     if not _names_a_mode(fields.get("reward")):
         fields.pop("reward", None)
+    fields.pop("drawing", None)  # a column of that name is the data set's own, and is only carried over
+    if choices.drawings and kind.drawable:
+        fields["drawing"] = True
     defaults = {name: known[name].default for name in (*_RULES, *kind.options) if name in known}
     return defaults | fields | choices.for_kind(kind.name) | {"kind": kind.name}
 

@@ -1,5 +1,6 @@
-"""The page and the drawing. Every value goes through Jinja's escaping."""
+"""The page, and stand-ins for results with no drawing. Every value goes through Jinja's escaping."""
 
+import base64
 import functools
 from typing import NamedTuple
 
@@ -73,6 +74,16 @@ def drawing(spec: PlateSpec, part: Measured | None) -> Markup:
     )
 
 
+def notice(words: str) -> str:
+    """An SVG that only says why there is no drawing."""
+    return _templates().get_template("notice.svg").render(words=words)
+
+
+def _data_uri(svg: str) -> str:
+    """A results file may come from anyone. As an image, its SVG can run no script and fetch nothing."""
+    return f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
+
+
 def _joined(*spans: _Span) -> _Span:
     low = min(span.low for span in spans)
     return _Span(low, max(span.low + span.size for span in spans) - low)
@@ -99,6 +110,7 @@ def _templates() -> jinja2.Environment:
         "decimal": decimal,
         "interval": interval,
         "listing": _listing,
+        "data_uri": _data_uri,
         "mm": "{:.6g}".format,
     }
     environment.globals["drawing"] = drawing

@@ -4,13 +4,22 @@ import dataclasses
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from gaugeblock_evaluation.intervals import Estimate
 from gaugeblock_evaluation.ranking import Leaderboard, leaderboard
 from gaugeblock_evaluation.runs import Collection, Key, Run
 from gaugeblock_evaluation.stored import Row, feedback_of
 from gaugeblock_evaluation.summaries import Summary, summarise
+
+
+class Failures(NamedTuple):
+    """Those of one kind. Baselines are left out."""
+
+    counts: list[tuple[str, int]]
+    """Of each mistake, the commonest first."""
+    examples: dict[str, list[tuple[str, Row]]]
+    """For each mistake, some failed answers and their models."""
 
 
 @dataclasses.dataclass
@@ -20,10 +29,12 @@ class Report:
     """That of `ranked_kind`."""
     summaries: dict[str, list[Summary]]
     examples: dict[str, list[tuple[str, Row]]]
-    """For each mistake, some failed answers and their models."""
+    """Those of `ranked_kind`."""
     notes: list[str]
     ranked_kind: str = ""
     """The first kind with a fixed set of tasks. The others are summed up."""
+    failures: dict[str, Failures] = dataclasses.field(default_factory=dict)
+    """Of the kinds that are summed up."""
 
     def title_of(self, kind: str) -> str:
         return feedback_of(kind).title or kind
@@ -55,19 +66,14 @@ def build_report(paths: Sequence[Path], examples: int = 3) -> Report:
         by_kind[key.kind][key] = run
     ranked_kind = next((kind for kind in by_kind if feedback_of(kind).benchmark), "")
     ranked = by_kind.pop(ranked_kind, {})
-    failures, kept = defaultdict(list), Counter[tuple[str, str]]()
-    for key, run in sorted(ranked.items()):
-        for label, row in run.examples:
-            if not key.baseline and kept[label, key.model] < examples:
-                kept[label, key.model] += 1
-                failures[label].append((key.model, row))
     return Report(
         rules=dict(collection.rules),
         cad=leaderboard(ranked) if ranked else None,
         summaries={kind: summarise(kind, runs) for kind, runs in sorted(by_kind.items())},
-        examples=dict(failures),
+        examples=_failures(ranked, examples).examples,
         notes=_notes(collection),
         ranked_kind=ranked_kind,
+        failures={kind: _failures(runs, examples) for kind, runs in by_kind.items()},
     )
 
 
@@ -83,6 +89,19 @@ def interval(estimate: Estimate | None) -> str:
     if not estimate or estimate.low is None or estimate.high is None:
         return ""
     return f"[{100 * estimate.low:.0f}, {100 * estimate.high:.0f}]"
+
+
+def _failures(runs: dict[Key, Run], most: int) -> Failures:
+    counts, examples, kept = Counter[str](), defaultdict(list), Counter[tuple[str, str]]()
+    for key, run in sorted(runs.items()):
+        if key.baseline:
+            continue
+        counts += run.mistakes
+        for label, row in run.examples:
+            if kept[label, key.model] < most:
+                kept[label, key.model] += 1
+                examples[label].append((key.model, row))
+    return Failures(counts.most_common(), dict(examples))
 
 
 def _notes(collection: Collection) -> list[str]:

@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from gaugeblock import Result, __version__
+from gaugeblock.drawings import drawing_in
 from gaugeblock_evaluation.answers import Answer, recorded_rules
 from gaugeblock_evaluation.jsonl import Line
 
@@ -31,6 +32,9 @@ def is_torn(line: Line) -> bool:
 def dump_row(answer: Answer, result: Result, rows: int) -> bytes:
     stamp = Stamp(row=answer.row, rows=rows, digest=answer.digest, version=__version__)
     row: dict[str, Any] = {STAMP: stamp.model_dump(), **result.model_dump()}
+    # The name is kept from the input's column if it could be taken for this result's drawing.
+    if "drawing" in answer.submission or drawing_in(answer.columns.get("drawing")):
+        row["drawing"] = result.drawing
     if "extraction" in answer.submission:
         row["extraction"] = answer.submission["extraction"]
     row |= recorded_rules(answer.submission)

@@ -41,6 +41,8 @@ class Run:
     examples: list[tuple[str, Row]] = field(default_factory=list)
     gaps: list[str] = field(default_factory=list)
     mistakes: Counter[str] = field(default_factory=Counter)
+    ranked: bool = True
+    """If not, answers that were cut off do not make it provisional."""
 
     @property
     def specs(self) -> set[str]:
@@ -53,7 +55,8 @@ class Run:
     def doubts(self, tier: str) -> list[str]:
         """Why its figures are provisional."""
         statuses = Counter(entry.status for entry in self.entries)
-        lost, of = statuses["unavailable"] + self.mistakes[CUT_OFF], f"of {len(self.entries)} {tier}".strip()
+        lost = statuses["unavailable"] + (self.mistakes[CUT_OFF] if self.ranked else 0)
+        of = f"of {len(self.entries)} {tier}".strip()
         doubts = list(self.gaps)
         if statuses["invalid"]:
             doubts.append(f"{statuses['invalid']} {of} rows are invalid")
@@ -119,7 +122,8 @@ class Collection:
     def _add(self, run: Run, row: Row, path: Path) -> None:
         if row.status == "scored":
             self._check_rules(row, path)
-            if row.feedback.benchmark and row.outcome != "pass":
+            run.ranked = bool(row.feedback.benchmark)
+            if (run.ranked or row.drawable) and row.outcome != "pass":
                 label = printable(mistake(row))
                 run.mistakes[label] += 1
                 if run.mistakes[label] <= self._examples:
@@ -155,6 +159,7 @@ class Collection:
                 whole[-1].examples += run.examples
                 whole[-1].gaps += run.gaps
                 whole[-1].mistakes += run.mistakes
+                whole[-1].ranked &= run.ranked
             else:
                 whole.append(run)
         widest = max(len(run.specs) for run in whole)

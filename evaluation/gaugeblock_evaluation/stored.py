@@ -73,6 +73,10 @@ class Row(Result):
         return feedback_of(self.kind)
 
     @property
+    def drawable(self) -> bool:
+        return bool((kind := registry.find(self.kind)) and kind.drawable)
+
+    @property
     def spec_key(self) -> str:
         """Names the task."""
         return self.feedback.task(self)

@@ -37,6 +37,10 @@ class Kind:
     def needs(self) -> list[str]:
         return [name for name, field in self.submission.model_fields.items() if field.is_required()]
 
+    @property
+    def drawable(self) -> bool:
+        return "drawing" in self.submission.model_fields
+
     def fits(self, row: Mapping[str, Any]) -> bool:
         return all(name in row for name in self.needs)
 

@@ -8,7 +8,9 @@ from typing import Annotated, Literal
 import typer
 
 from gaugeblock import CadSubmission, Client, Result, Unavailable
+from gaugeblock.drawings import MARK
 from gaugeblock.errors import InvalidFields
+from gaugeblock.fields import BaseSubmission
 from gaugeblock.kinds import registry
 from gaugeblock.kinds.part.submission import PartAlignment
 from gaugeblock.kinds.plate.measured import Measured
@@ -84,6 +86,9 @@ def score(
     tolerance: Annotated[
         float | None, typer.Option(help="For parts, in mm. Default: the row's, else 0.001 of the diagonal.")
     ] = None,
+    drawings: Annotated[
+        bool, typer.Option("--drawings", help="Keep a drawing in each of a file's results, for the report.")
+    ] = False,
 ) -> None:
     """Inspect one CAD answer, or score a file of answers of any kind. Exits with 3 if some lines are bad."""
     rules: dict[str, object] = {"scorer": scorer, "extraction": extraction, "reward": reward}
@@ -94,18 +99,18 @@ def score(
         raise typer.BadParameter(
             "one answer needs a spec, such as plate-01, or --reference", param_hint="--spec"
         )
-    if reference and (spec is not None or drawing):
-        raise typer.BadParameter("does not go with --spec or --drawing", param_hint="--reference")
+    if reference and spec is not None:
+        raise typer.BadParameter("does not go with --spec", param_hint="--reference")
     if single and out:
         raise typer.BadParameter("is for a .jsonl file; for one answer, use --json", param_hint="--out")
     if drawing and not single:
-        raise typer.BadParameter(
-            "is for one answer; `gaugeblock report --html` draws many", param_hint="--drawing"
-        )
+        raise typer.BadParameter("is for one answer; for a file, use --drawings", param_hint="--drawing")
+    if drawings and single:
+        raise typer.BadParameter("is for a file; for one answer, use --drawing FILE", param_hint="--drawings")
 
     with plain_errors(), open_scorer(settings, url, deadline) as service:
         overrides = {name: value for name, value in rules.items() if value is not None}
-        choices = Choices(overrides, spec, read_reference(reference) if reference else None, kind)
+        choices = Choices(overrides, spec, read_reference(reference) if reference else None, kind, drawings)
         _check(choices)
         if out and reference:
             refuse_inputs(out, [reference])
@@ -113,17 +118,26 @@ def score(
             _score_rows(file, out, choices, service, overwrite)
             return
         if drawing:
-            check_replaceable(drawing, [file], mark=b'class="gaugeblock-drawing"', overwrite=overwrite)
+            check_replaceable(
+                drawing, filter(None, (file, reference)), mark=MARK.encode(), overwrite=overwrite
+            )
         answer = {"completion": _reply(file), **choices.defaults}
         submission = parse_submission({**answer, **overrides, "kind": kind or kind_for(answer, choices).name})
         require_ready(service)
+        # An older service would refuse the field.
+        if (
+            drawing
+            and registry.named(submission.kind).drawable
+            and "drawing_bytes" in service.info()["limits"]
+        ):
+            submission = submission.model_copy(update={"drawing": True})
         result = service.score(submission)
         if as_json:
-            typer.echo(json.dumps(result.model_dump(), indent=2))
+            typer.echo(json.dumps(result.model_dump(exclude={"drawing"}), indent=2))
         else:
             show_inspection(result)
-        if drawing and isinstance(submission, CadSubmission):
-            _draw(submission, result, drawing)
+        if drawing:
+            drawing.write_text(result.drawing or _stand_in(submission, result), "utf-8")
 
 
 def _check(choices: Choices) -> None:
@@ -151,11 +165,17 @@ def _reply(file: Path) -> str:
         raise BadFile(f"{file} is not UTF-8; save it as UTF-8") from None
 
 
-def _draw(submission: CadSubmission, result: Result, out: Path) -> None:
+def _stand_in(submission: BaseSubmission, result: Result) -> str:
+    """The file is always written, or an earlier answer's drawing would be taken for this one's."""
     from gaugeblock_evaluation import rendering  # other commands need no templates
 
-    part = Measured.model_validate(result.measured) if result.measured else None
-    out.write_text(rendering.drawing(submission.plate, part), "utf-8")
+    why = "The part could not be drawn" if result.checks else "Nothing was built"
+    typer.echo(f"{why}.", err=True)
+    if not isinstance(submission, CadSubmission):
+        return rendering.notice(why)
+    return rendering.drawing(
+        submission.plate, Measured.model_validate(result.measured) if result.measured else None
+    )
 
 
 def _score_rows(

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from statistics import median
 from typing import ClassVar
 
-from gaugeblock.kinds.feedback import Figure, metric, passed
+from gaugeblock.kinds.feedback import Figure, StoredAnswer, metric, passed
 from gaugeblock.kinds.referenced import ReferenceFeedback
 
 # No two shapes in a unit box can do worse, and no shape that was built is reported as worse.
@@ -34,3 +34,10 @@ class ShapeFeedback(ReferenceFeedback):
     unbuilt_metrics = UNBUILT_SHAPE_METRICS
     same_rules: ClassVar[Mapping[str, str]] = {"align": ""}
     stated_rules = ("threshold",)
+
+    def mistake(self, answer: StoredAnswer) -> str:
+        return (
+            "too little overlap"
+            if answer.metrics.get("topology_matches")
+            else "wrong bodies or through holes"
+        )

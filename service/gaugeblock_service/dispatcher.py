@@ -74,7 +74,7 @@ class Dispatcher:
             lane: TTLCache(settings.cache_size, settings.cache_ttl) for lane in LANES
         }
         # Bounded by size, and apart, since a drawing is many times as large as a verdict.
-        self._drawn = TTLCache[str, str](_MOST_DRAWN_BYTES, settings.cache_ttl, getsizeof=len)
+        self._drawn: TTLCache[str, str] = TTLCache(_MOST_DRAWN_BYTES, settings.cache_ttl, getsizeof=len)
         self._loop: asyncio.AbstractEventLoop
         queue.on_results = self._on_results
 

@@ -1,6 +1,5 @@
 import json
 import signal
-from xml.etree import ElementTree
 
 import pytest
 
@@ -11,10 +10,10 @@ from gaugeblock_evaluation.answers import Choices, read_answers
 from gaugeblock_evaluation.resume import ResultsFile
 from gaugeblock_evaluation.scoring import FileRun
 from tests.support.commands import gaugeblock, load_rows, words, write_rows
+from tests.support.drawings import Drawing, near
 from tests.support.processes import GAUGEBLOCK, Process, eventually, free_port
 from tests.support.samples import RIGHT, SPEC, TOO_THICK, cad, roundtrip, slow
 
-SVG = "{http://www.w3.org/2000/svg}"
 TRIPS = [roundtrip(f"message number {number}", id=str(number)) for number in range(40)]
 
 
@@ -43,14 +42,8 @@ def test_one_answer_is_inspected_and_drawn(score, tmp_path):
         "R2:width 60 mm 60 ± 0.5 pass",
     ):
         assert said in words(done.stdout)
-    layers = {group.get("class"): group for group in ElementTree.parse(drawing).iter(f"{SVG}g")}
-
-    def spread(layer):
-        across = [float(circle.get("cx")) for circle in layers[layer].iter(f"{SVG}circle")]
-        assert len(across) == 4
-        return max(across) - min(across)
-
-    assert spread("measured") / spread("wanted") == pytest.approx(40 / 60, abs=0.001)
+    drawn = Drawing(drawing.read_text(), (-40, -30, -4.5), (40, 30, 4.5))
+    assert near(26.75, -3, 33.25, 3) in drawn.filled("front", "missing")
     as_json = score(answer, "--spec", json.dumps(SPEC), "--json", "--scorer", "0.5.0", "--drawing", drawing)
     assert Result.model_validate_json(as_json.stdout).reward == 0.7
 

@@ -5,7 +5,7 @@ from manifold3d import Manifold, OpType
 
 from gaugeblock_workers.drawing.faceted import faceted
 from gaugeblock_workers.drawing.scene import Body, Box, Cylinder, Drilled, PackedMesh, PackedModel, Triangles
-from gaugeblock_workers.geometry.arrays import across, lengths, units
+from gaugeblock_workers.geometry.arrays import across, units
 from gaugeblock_workers.geometry.boundary import Boundary
 from gaugeblock_workers.part.model import Model
 from gaugeblock_workers.shape.meshes import Mesh
@@ -24,9 +24,12 @@ def boundary_of(body: Body) -> Boundary:
 
 def _solid(body: Box | Cylinder | Drilled) -> Manifold:
     if isinstance(body, Drilled):
-        return Manifold.batch_boolean([_solid(each) for each in (body.box, *body.holes)], OpType.Subtract)
+        return Manifold.batch_boolean([_solid(body.box), *map(_solid, body.holes)], OpType.Subtract)
+    # Stretched from a unit one, since manifold3d refuses to make one that has no size.
     if isinstance(body, Box):
-        return Manifold.cube(np.subtract(body.high, body.low).tolist()).translate(list(body.low))
-    axis, radius = np.array(body.end, float) - body.start, body.diameter / 2
-    frame = np.column_stack([*across(units(axis)), units(axis), body.start])
-    return Manifold.cylinder(float(lengths(axis)), radius, radius, _SIDES).transform(frame)
+        return Manifold.cube().transform(
+            np.column_stack([np.diag(np.subtract(body.high, body.low)), body.low])
+        )
+    axis = np.array(body.end, float) - body.start
+    frame = np.column_stack([*across(units(axis)) * body.diameter / 2, axis, body.start])
+    return Manifold.cylinder(1, 1, 1, _SIDES).transform(frame)

@@ -90,7 +90,7 @@ class _Side:
             suspect[vertices] = (
                 self._other.nearest(own.vertices[vertices], self._slack).distances > self._limit
             )
-        triangles = suspect[own.triangles].any(axis=1)
+        triangles = np.array(suspect[own.triangles].any(axis=1))
         triangles[self._sampled_far] = True
         return np.flatnonzero(triangles & ~self.wholly_off)
 

@@ -26,13 +26,19 @@ def dimensions(layout: Layout, bounds: Floats, wanted: Floats | None, tolerance:
         size = bounds[1, axis] - bounds[0, axis]
         words = [f"{'XYZ'[axis]} {round(size, 6):.5g}"]
         if wanted is not None and abs(wanted[axis] - size) > 2 * tolerance:
-            # The wanted size is a mesh's, so it has no more digits than the tolerance.
-            words.append(f"wanted {round(wanted[axis], -math.floor(math.log10(tolerance))):g}")
+            words.append(f"wanted {_of_a_mesh(wanted[axis])}")
         (left, low), (right, high) = frame.seen(bounds)[:, :2]
         if axis == 0:
             yield _dimension(words, (left + right) / 2, frame.corner[1], right - left, turn=0)
         else:
             yield _dimension(words, frame.corner[0], (low + high) / 2, low - high, turn=-90)
+
+
+def _of_a_mesh(size: float) -> str:
+    """A mesh falls short of a curved part's size, which shows in its endless digits."""
+    if math.isclose(size, float(exact := f"{size:.5g}"), rel_tol=1e-7):
+        return exact
+    return f"≈{float(f'{size:.3g}'):g}"
 
 
 def _dimension(words: Sequence[str], x: float, y: float, length: float, turn: int) -> str:
@@ -61,7 +67,7 @@ def labels(frame: Frame, marks: Sequence[Mark]) -> Iterator[str]:
     line = -math.inf
     for (x, y, _), label, role in sorted(placed, key=lambda each: each[0][1]):
         words, colour = svg.shortened(label, _LABEL_CHARACTERS), svg.STYLES[role].colour
-        width, line = svg.CHARACTER_WIDTH * len(words) + 12, max(y - _LINE, line + _LINE)
+        width, line = svg.width_of(words) + 12, max(y - _LINE, line + _LINE)
         left = x + 16 if x + 16 + width < WIDTH - 8 else x - 16 - width
         yield svg.path(f"M{x:.1f} {y:.1f}L{x + math.copysign(16, left - x):.1f} {line:.1f}", stroke=colour)
         yield svg.element("rect", x=left, y=line - 10, width=width, height=20, fill=svg.PAPER, stroke=colour)
@@ -85,7 +91,7 @@ def legend(top: float, marks: Sequence[Mark], notes: Sequence[str]) -> tuple[str
     parts = [svg.path(f"M{MARGIN} {top:.0f}H{WIDTH - MARGIN}", stroke=svg.RULE)]
     x, y = float(MARGIN), top + 28
     for swatch, words in entries:
-        width = 32 + svg.CHARACTER_WIDTH * len(words)
+        width = 32 + svg.width_of(words)
         if x + width > WIDTH - MARGIN:
             x, y = MARGIN, y + _LINE
         parts.append(

@@ -16,7 +16,7 @@ from gaugeblock_workers.geometry.arrays import Floats, units
 from gaugeblock_workers.geometry.boundary import Boundary
 
 _LIGHT = units(np.array([-0.3, 0.72, 0.62]))  # in the view's own axes
-_AREA_BLUR, _STEP, _COVERED = 0.35, 2.0, 0.6  # in units of the sheet
+_AREA_BLUR, _STEP, _COVERED, _TIE = 0.35, 2.0, 0.6, 3.0  # in units of the sheet
 _RIVALS = {"missing", "stray"}
 _EASILY_MISSED, _MOST_RINGS = 18, 8
 
@@ -68,7 +68,9 @@ class Picture:
     def _area(self, mark: Mark) -> Floats:
         """Of missing and stray only the nearer is filled, since the two colours together make mud."""
         rivals = [raster for other, raster in self._rasters.items() if {mark.role, other.role} == _RIVALS]
-        return self._rasters[mark].outline(self._rasters[mark].in_front_of(rivals))
+        # Where the two nearly coincide, their facets would take turns. So stray, which is the part, wins.
+        own, lead = self._rasters[mark], -_TIE if mark.role == "stray" else _TIE
+        return own.outline(own.in_front_of(rivals, lead))
 
     def _strokes(self, mark: Mark, detail: Detail) -> Iterator[str]:
         frame, (colour, width, _) = self._frame, svg.STYLES[mark.role]

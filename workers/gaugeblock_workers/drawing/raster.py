@@ -26,18 +26,15 @@ class Raster:
         for start, end in itertools.pairwise([0, *np.flatnonzero(np.diff(work)) + 1, len(work)]):
             self._paint(corners[start:end])
 
-    def in_front_of(self, others: Iterable["Raster"]) -> Mask:
-        """The pixels that it covers, and where none of the others is nearer."""
+    def in_front_of(self, others: Iterable["Raster"], lead: float) -> Mask:
+        """The pixels that it covers, and where it is nearer than each of the others by `lead`."""
         front: Mask = np.isfinite(self.nearness)
-        rows, columns = np.indices(front.shape, sparse=True)
         for other in others:
             x, y = (self._origin - other._origin).astype(int)
             # The margin is empty, and stands for all that lies beyond it.
-            height, width = other.nearness.shape
-            front &= (
-                self.nearness
-                >= other.nearness[(rows + y).clip(0, height - 1), (columns + x).clip(0, width - 1)]
-            )
+            rows = (np.arange(front.shape[0]) + y).clip(0, other.nearness.shape[0] - 1)
+            columns = (np.arange(front.shape[1]) + x).clip(0, other.nearness.shape[1] - 1)
+            front &= self.nearness - lead >= other.nearness[np.ix_(rows, columns)]
         return front
 
     def outline(self, inside: Mask) -> Floats:
@@ -64,7 +61,8 @@ class Raster:
         corners = np.take_along_axis(corners, corners[..., 1:2].argsort(axis=1, kind="stable"), axis=1)
         first_row = np.ceil(corners[:, 0, 1])
         triangle, row = _counted((np.ceil(corners[:, 2, 1]) - first_row).astype(int))
-        y, (top, middle, bottom) = first_row[triangle] + row, corners[triangle].swapaxes(0, 1)
+        y: Floats = first_row[triangle] + row.astype(float)
+        top, middle, bottom = corners[triangle].swapaxes(0, 1)
         upper = (y < middle[:, 1])[:, None]
         long = _at_height(y, top, bottom)
         short = _at_height(y, np.where(upper, top, middle), np.where(upper, middle, bottom))

@@ -10,7 +10,6 @@ TONES = ("#aab3c2", "#b6becb", "#c2c9d4", "#ced4dd", "#dadfe6", "#e6e9ee", FLAT)
 VISIBLE = {"stroke": INK, "stroke_width": 1.4}
 HIDDEN = {"stroke": SOFT, "stroke_width": 0.9, "stroke_dasharray": "5 3", "stroke_linecap": "butt"}
 TANGENT = {"stroke": "#98a2b3", "stroke_width": 0.7}
-CHARACTER_WIDTH = 8.0  # with room for a wide font, since the reader's is not known
 
 
 class Style(NamedTuple):
@@ -57,6 +56,11 @@ def path(data: str, **attributes: object) -> str:
 def text(words: str, x: float, y: float, fill: str = INK, **attributes: object) -> str:
     shown = "".join(character if character.isprintable() else " " for character in words)
     return element("text", escape(shown), x=x, y=y, fill=fill, **attributes) + "\n"
+
+
+def width_of(words: str) -> float:
+    """With room for a wide font, since the reader's is not known."""
+    return sum(4.8 if character in " .,:;'fijlrtI" else 9.4 for character in words)
 
 
 def shortened(words: str, most: int) -> str:

@@ -5,11 +5,13 @@ from gaugeblock.wire import Packer
 from tests.support.drawings import BLUE, ORANGE, Drawing
 from tests.support.parts import part
 from tests.support.samples import RIGHT, TOO_THICK, cad, fresh, roundtrip
+from tests.support.sampling import sized
 from tests.support.shapes import CUBE, HALF, shape, unseen
 
 
-def test_each_cad_kind_is_drawn_only_if_asked_and_scores_the_same(service):
+def test_a_part_is_drawn_only_if_asked_and_scores_the_same(service):
     items = [fresh(TOO_THICK, reward="binary"), shape(unseen(HALF)), part(unseen(HALF), CUBE)]
+    items = items[sized(2, 0) :]
     plain = service.batch(items)
     drawn = service.batch([item | {"drawing": True} for item in items])
     assert [result for result in plain + service.batch(items) if "drawing" in result] == []

@@ -99,6 +99,12 @@ def test_a_body_that_its_location_turns_has_a_straight_outline(draw):
         assert {*zip(x.round(), y.round(), strict=True)} == {(0, -5), (0, 5), (40, -5), (40, 5)}
 
 
+def test_a_face_that_crosses_itself_still_has_its_edges(draw):
+    bow_tie = "result = cq.Workplane().polyline([(0, 0), (10, 10), (10, 0), (0, 14)]).close().extrude(5)"
+    drawing = draw(part(bow_tie), (0, 0, 0), (10, 14, 5))
+    assert drawing.spans("top", of_class(drawing.view("top"), "visible")) == [near(0, 0, 10, 14)]
+
+
 def test_the_same_part_gives_the_same_drawing(local):
     first, second = (local.score(part(unseen(bracket(boss=12)), drawing=True)) for _ in range(2))
     assert not second.cached

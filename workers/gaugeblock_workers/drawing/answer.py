@@ -16,6 +16,7 @@ from OCP.HLRAlgo import HLRAlgo_Projector
 from OCP.HLRBRep import HLRBRep_PolyAlgo, HLRBRep_PolyHLRToShape
 from OCP.ShapeUpgrade import ShapeUpgrade_RemoveLocations
 from OCP.TopAbs import TopAbs_ShapeEnum as Kind
+from OCP.TopLoc import TopLoc_Location
 from OCP.TopoDS import TopoDS
 
 from gaugeblock_workers.drawing.faceted import faceted
@@ -33,6 +34,7 @@ from gaugeblock_workers.shape.tessellation import Tessellator, each
 
 _FINENESS = 5e-4  # of the diagonal, which is a quarter of a pixel
 _ANGLE = 0.5
+_STOPS = [stop / 32 for stop in range(33)]
 
 
 def transform(data: bytes, *, description: str) -> bytes:
@@ -50,8 +52,9 @@ def transform(data: bytes, *, description: str) -> bytes:
     with contextlib.suppress(*GEOMETRY_ERRORS):  # without it, a fillet's edges are only drawn as sharp ones
         BRepLib.EncodeRegularity_s(part.wrapped, 1e-3)
     BRepMesh_IncrementalMesh(part.wrapped, _FINENESS * size, False, _ANGLE, False)
+    bare = _edges_of_unmeshed_faces(part)
     lines = [
-        Lines._make(pose.scale * segments + view.axes[:2] @ shift for segments in _lines(part, view))
+        Lines._make(pose.scale * segments + view.axes[:2] @ shift for segments in _lines(part, bare, view))
         for view in VIEWS
     ]
     placed = boundary.placed(pose.scale * np.eye(3), shift)
@@ -88,7 +91,16 @@ def _boundary(part: cq.Shape, fineness: float) -> Boundary:
     return faceted(surface.vertices, surface.triangles)
 
 
-def _lines(part: cq.Shape, view: View) -> Lines:
+def _edges_of_unmeshed_faces(part: cq.Shape) -> Floats:
+    """The kernel would leave them out, though a face that crosses itself is just what one wants to see."""
+    faces = [face for face in part.Faces() if not BRep_Tool.Triangulation_s(face.wrapped, TopLoc_Location())]
+    edges = [edge for face in faces for edge in face.Edges()]
+    points = [[point.toTuple() for point in edge.positions(_STOPS)] for edge in edges]
+    lines = np.array(points, float).reshape(-1, len(_STOPS), 3)
+    return np.stack([lines[:, :-1], lines[:, 1:]], axis=2).reshape(-1, 2, 3)
+
+
+def _lines(part: cq.Shape, bare: Floats, view: View) -> Lines:
     """From the mesh, since the kernel's exact method can take minutes over one spring or thread."""
     right, _, eye = (gp_Dir(*axis) for axis in view.axes)
     algorithm = HLRBRep_PolyAlgo(part.wrapped)
@@ -96,7 +108,9 @@ def _lines(part: cq.Shape, view: View) -> Lines:
     algorithm.Update()
     (found := HLRBRep_PolyHLRToShape()).Update(algorithm)
     return Lines(
-        visible=_segments(found.VCompound(), found.OutLineVCompound()),
+        visible=np.concatenate(
+            [_segments(found.VCompound(), found.OutLineVCompound()), bare @ view.axes[:2].T]
+        ),
         hidden=_segments(found.HCompound(), found.OutLineHCompound()),
         tangent=_segments(found.Rg1LineVCompound()),
     )

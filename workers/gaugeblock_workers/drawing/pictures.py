@@ -79,7 +79,7 @@ class Picture:
         if mark in self._rasters:
             behind |= self._rasters[mark].hides(middles)
         visible, hidden = pieces[~behind, :, :2], pieces[behind, :, :2]
-        if detail.shading:
+        if detail.hidden_lines:
             dashed = svg.HIDDEN | {"stroke": colour, "stroke_width": 0.55 * width}
             yield svg.path(paths.lines(_clear_of(visible, hidden), detail.blur), class_="hidden", **dashed)
         yield svg.path(paths.lines(visible, detail.blur), class_="visible", stroke_width=width)

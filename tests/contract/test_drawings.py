@@ -1,5 +1,7 @@
 """Asking for a drawing, on both queues."""
 
+import pytest
+
 from gaugeblock import CadSubmission
 from gaugeblock.wire import Packer
 from tests.support.drawings import BLUE, ORANGE, Drawing
@@ -20,6 +22,7 @@ def test_a_part_is_drawn_only_if_asked_and_scores_the_same(service):
         assert result | {"timing": None} == without | {"timing": None}
 
 
+@pytest.mark.full
 def test_a_drawing_is_cached_and_counted(client, embedded):
     before, answer = embedded.metric('drawings_total{outcome="drawn"}'), unseen(HALF)
     first, second = (client.score_shape(answer, {"code": CUBE}, drawing=True) for _ in range(2))

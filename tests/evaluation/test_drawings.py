@@ -3,6 +3,8 @@
 import base64
 import re
 
+import pytest
+
 from gaugeblock import Client
 from tests.support.commands import gaugeblock, load_rows, write_rows
 from tests.support.drawings import BLUE, ORANGE, Drawing
@@ -72,6 +74,7 @@ def test_scoring_results_again_leaves_no_stale_drawing(results_of):
     assert (again["drawing"], again["input_drawing"]) == (None, drawn["drawing"])
 
 
+@pytest.mark.full
 def test_a_run_resumes_only_with_the_same_choice(score, tmp_path):
     arguments = write_rows(tmp_path / "answers.jsonl", [shape(HALF)]), "--out", tmp_path / "out.jsonl"
     score(*arguments, "--drawings")

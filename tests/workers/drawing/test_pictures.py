@@ -36,7 +36,7 @@ def test_a_right_part_has_no_colour_and_its_hidden_edges_are_dashed(draw):
 @pytest.mark.parametrize(
     ("kind", "align", "then"),
     [
-        ("part", "none", ""),
+        full_only("part", "none", ""),
         ("part", "rigid", TURNED),
         ("shape", "unit-box", ".translate((5, 6, 7)).val().scale(3)"),
         full_only("shape", "none", ""),

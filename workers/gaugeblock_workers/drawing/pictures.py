@@ -18,7 +18,7 @@ from gaugeblock_workers.geometry.boundary import Boundary
 _LIGHT = units(np.array([-0.3, 0.72, 0.62]))  # in the view's own axes
 _AREA_BLUR, _STEP, _COVERED, _TIE = 0.35, 2.0, 0.6, 3.0  # in units of the sheet
 _RIVALS = {"missing", "stray"}
-_EASILY_MISSED, _MOST_RINGS = 18, 8
+_EASILY_MISSED, _MOST_RINGS = 9, 8
 
 
 class Detail(NamedTuple):
@@ -88,7 +88,7 @@ class Picture:
             yield svg.element("circle", cx=x, cy=y, r=4.5, fill=colour, stroke=svg.PAPER, stroke_width=1.5)
         if mark.role != "region":
             for x, y in _small_spots(mark.triangles, frame.seen(mark.triangles)):
-                radius = _EASILY_MISSED / 2 + 2.5 * width
+                radius = _EASILY_MISSED + 2.5 * width
                 yield svg.element("circle", class_="ring", cx=x, cy=y, r=radius, stroke_width=1.1)
 
 

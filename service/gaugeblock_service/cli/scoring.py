@@ -110,7 +110,9 @@ def score(
 
     with plain_errors(), open_scorer(settings, url, deadline) as service:
         overrides = {name: value for name, value in rules.items() if value is not None}
-        choices = Choices(overrides, spec, read_reference(reference) if reference else None, kind, drawings)
+        choices = Choices(
+            overrides, spec, read_reference(reference) if reference else None, kind, drawings=drawings
+        )
         _check(choices)
         if out and reference:
             refuse_inputs(out, [reference])

@@ -62,6 +62,14 @@ def test_a_plates_stray_pocket_is_orange_and_wide_holes_colour_only_themselves(d
     assert [span for span in drawing.filled("top", "missing") if span[2] - span[0] > 7.5] == []
 
 
+@pytest.mark.full
+def test_a_surface_that_is_partly_stray_is_filled_to_the_faults_own_outline(draw):
+    answer = "result = cq.Workplane().box(83, 36, 7).faces('>Z').workplane().rarray(57, 10, 2, 2).hole(11)"
+    spec = {"length": 83, "width": 36, "thickness": 7, "hole_diameter": 11, "edge_margin": 7.5}
+    drawing = draw(cad(answer, spec=spec), (-41.5, -18, -3.5), (41.5, 18, 3.5))
+    assert pytest.approx((28.5, 5, 39.5, 16), abs=0.5) in drawing.filled("top", "stray")
+
+
 def test_a_wrong_size_is_stated_and_only_the_nearer_fault_is_filled(draw):
     drawing = draw(cad(TOO_THICK), (-40, -30, -4.5), (40, 30, 4.5))
     assert [words for words in drawing.words if re.match("Z|wanted", words)] == ["Z 9", "wanted 6"]

@@ -15,8 +15,8 @@ from gaugeblock_workers.shape.meshes import areas
 _LIMIT = 0.98
 _WHOLE_FACE = 0.9
 _SAMPLES, _MOST_SAMPLES = 24, 50_000
-_FINEST = 0.015  # of the diagonal
-_MOST_SPLITS, _MOST_PIECES, _HALVINGS = 12, 600, 4
+_FINEST, _COARSEST = 0.015, 0.06  # of the diagonal
+_MOST_SPLITS, _MOST_PIECES, _HALVINGS = 14, 1200, 4
 # A triangle's corners, the middles of its sides, and its centre.
 _PROBES = np.array([*np.eye(3), *(1 - np.eye(3)) / 2, np.full(3, 1 / 3)])
 
@@ -64,8 +64,8 @@ class _Side:
 
     def _parts_of_faces(self) -> Pieces:
         """Triangles that are partly off are halved until they are small, and then cut."""
-        pieces, found = Pieces.whole(self._suspects()), []
-        finest = _FINEST * lengths(np.ptp(self._own.vertices, axis=0))
+        finest, coarsest = np.array([_FINEST, _COARSEST]) * lengths(np.ptp(self._own.vertices, axis=0))
+        pieces, found = Pieces.whole(self._suspects(coarsest)), []
         for splits_left in reversed(range(_MOST_SPLITS)):
             if not len(pieces.parents):
                 break
@@ -73,7 +73,9 @@ class _Side:
             corners = pieces.corners(self._own)
             sides = lengths(corners[:, [1, 2, 0]] - corners)
             mixed, small = far.any(axis=1) & ~far.all(axis=1), sides.max(axis=1) <= finest
-            split = _largest(mixed & ~small, areas(corners), _MOST_PIECES if splits_left else 0)
+            # A fault can lie between the probes of a long piece.
+            unsure = (mixed & ~small) | (sides.max(axis=1) > coarsest)
+            split = _largest(unsure, areas(corners), _MOST_PIECES if splits_left else 0)
             crossed = small & far[:, :3].any(axis=1) & ~far[:, :3].all(axis=1)
             # Corners alone would mislead, since a long triangle may join the rims of three wrong holes.
             found.append(pieces.only((far[:, 3:].mean(axis=1) > 0.5) & ~split & ~crossed))
@@ -82,7 +84,8 @@ class _Side:
             pieces = _halved(pieces.only(split), sides[split].argmax(axis=1))
         return Pieces.joined(pieces, *found)
 
-    def _suspects(self) -> Indices:
+    def _suspects(self, coarsest: float) -> Indices:
+        """Triangles that are off somewhere, and the long ones of their faces."""
         own = self._own
         vertices = np.unique(own.triangles[~self.wholly_off])
         suspect = np.zeros(len(own.vertices), bool)
@@ -92,6 +95,8 @@ class _Side:
             )
         triangles = np.array(suspect[own.triangles].any(axis=1))
         triangles[self._sampled_far] = True
+        long = lengths(np.ptp(own.corners, axis=1)) > coarsest
+        triangles |= long & np.isin(own.faces, own.faces[triangles])
         return np.flatnonzero(triangles & ~self.wholly_off)
 
     def _far(self, parents: Indices, weights: Floats) -> Mask:

@@ -30,6 +30,7 @@ class CadOptions(LabelOptions, total=False):
     scorer: CadScorer
     reward: RewardMode
     extraction: Extraction
+    drawing: bool
 
 
 class RoundtripOptions(LabelOptions, total=False):
@@ -47,6 +48,7 @@ class ShapeOptions(LabelOptions, total=False):
     variable: str | None
     reward: RewardMode
     scorer: Literal["1"]
+    drawing: bool
 
 
 class PartOptions(LabelOptions, total=False):
@@ -55,12 +57,14 @@ class PartOptions(LabelOptions, total=False):
     variable: str | None
     reward: RewardMode
     scorer: Literal["1"]
+    drawing: bool
 
 
 class DesignOptions(LabelOptions, total=False):
     variable: str | None
     reward: RewardMode
     scorer: Literal["1"]
+    drawing: bool
 
 
 class Scorer(ABC, Generic[ResultT]):

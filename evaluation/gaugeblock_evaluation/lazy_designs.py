@@ -26,7 +26,8 @@ def from_step(text):
     return cq.Compound.makeCompound(cq.importers.importStep("region.step").solids().vals())
 def from_code(text):
     exec(text, names := {"cq": cq, "show_object": lambda *_, **__: None})
-    found = names.get("result") or [each for each in names.values() if isinstance(each, (cq.Workplane, cq.Shape))][-1]
+    made = [each for each in names.values() if isinstance(each, (cq.Workplane, cq.Shape))]
+    found = names.get("result") or made[-1]
     return found.findSolid() if isinstance(found, cq.Workplane) else found
 """
 

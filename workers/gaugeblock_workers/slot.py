@@ -16,6 +16,9 @@ from typing import Any, Literal, TypeAlias
 from pydantic import BaseModel
 
 from gaugeblock import GaugeblockError, Reference, Result, __version__
+from gaugeblock.text import printable
+from gaugeblock_workers.drawing import drafting
+from gaugeblock_workers.drawing.scene import Scene
 from gaugeblock_workers.jobs import Job, Lane, ProgramJob
 from gaugeblock_workers.judges import Fetch, Judge, ProgramJudge, TextJudge
 from gaugeblock_workers.kernel import allocator
@@ -126,6 +129,12 @@ class ProgramSlot(Slot):
             raise
         super().mend()
 
+    def jail(self) -> Jail:
+        """Self-tested, for work that is no job. Raises SelfTestFailed."""
+        self.mend()
+        assert self._jail
+        return self._jail
+
     def interrupt(self) -> None:
         self._interrupted.set()
         if jail := self._jail:
@@ -137,11 +146,31 @@ class ProgramSlot(Slot):
 
     def _score(self, job: Job, fetch: Fetch) -> Result:
         assert isinstance(job, ProgramJob)
+        verdict, scene = drafting.detached(self._verdict(job, fetch))
+        if scene:
+            verdict.drawing = self._draw(scene, job)
+        return verdict
+
+    def _draw(self, scene: Scene, job: ProgramJob) -> str | None:
+        """The verdict is final, so whatever goes wrong here costs only the drawing."""
+        assert self._jail
+        try:
+            drawing = drafting.draw(scene, job.limits, self._jail)
+        except Exception as error:
+            if isinstance(error, Fault | OSError):
+                self._drop_jail()
+            self.events["failed_drawings"] += 1
+            # The jail knows every inspector's budget by the one name.
+            trouble = printable(str(error)).replace("measure_timeout", "draw_timeout")
+            log.warning("a part was not drawn", extra={"kind": job.kind, "trouble": trouble})
+            return None
+        self.events["drawings"] += 1
+        return drawing
+
+    def _verdict(self, job: ProgramJob, fetch: Fetch) -> Result:
         for _ in range(_ATTEMPTS):
             try:
-                self.mend()
-                assert self._jail
-                return self._judge(job, fetch, self._jail)
+                return self._judge(job, fetch, self.jail())
             except (Fault, OSError, SelfTestFailed) as error:
                 self._drop_jail()
                 if self._interrupted.is_set():

@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
+from gaugeblock.requirements import load
 from gaugeblock.tasks.sampler import Split
 from gaugeblock_evaluation.baselines import BASELINES, baseline_answers
 from gaugeblock_evaluation.jsonl import BadFile
-from gaugeblock.requirements import load
 from gaugeblock_service.cli.designs import try_lazy_answers
 from gaugeblock_service.cli.files import Overwrite, check_replaceable, plain_errors, refuse_inputs
 from gaugeblock_service.cli.options import with_settings

@@ -1,11 +1,14 @@
 """What the inspector reports of a part."""
 
+import struct
 from collections.abc import Iterable
 from typing import Any, TypeAlias
 
 Reading: TypeAlias = dict[str, Any]
 """The fields of the client's `Reading`."""
 
+REGION_HEADER = struct.Struct("<dd")
+"""Before a region's mesh: its sag, and its inradius."""
 CROSSED: Reading = {"problem": "the surface passes through itself"}
 _MOST_PLACES = 16
 

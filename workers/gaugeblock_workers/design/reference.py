@@ -1,8 +1,8 @@
 """From a region that is given as a reference to its mesh. Runs in an inspector that sees no answer."""
 
 import cadquery as cq
-import numpy as np
 
+from gaugeblock_workers.design.facts import REGION_HEADER
 from gaugeblock_workers.design.overlaps import finder_of, middles
 from gaugeblock_workers.design.subject import FINENESS
 from gaugeblock_workers.geometry import material
@@ -15,7 +15,7 @@ from gaugeblock_workers.shape.stl import read_stl
 
 
 def transform(data: bytes, *, form: str, deflection: float) -> bytes:
-    """The mesh's sag and inradius, in 16 bytes, and then the mesh."""
+    """For the form "code", `data` is the BREP that the code made."""
     if form == "stl":
         mesh, sag = enclosed_by(read_stl(data)), 0.0
     else:
@@ -26,4 +26,4 @@ def transform(data: bytes, *, form: str, deflection: float) -> bytes:
         sag = boundary.sag
     within = middles(finder := finder_of(mesh))
     inradius = lengths(within - finder.beneath(within)[1]).max(initial=0)
-    return np.array([sag, inradius]).tobytes() + mesh.to_bytes()
+    return REGION_HEADER.pack(sag, inradius) + mesh.to_bytes()

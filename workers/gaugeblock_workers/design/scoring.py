@@ -10,7 +10,10 @@ from gaugeblock.kinds.design.submission import DesignSubmission, RequirementsFie
 from gaugeblock.references import Reference
 from gaugeblock.results import Result
 from gaugeblock_workers.design import rules
+from gaugeblock_workers.design.overlays import overlays
 from gaugeblock_workers.design.survey import survey
+from gaugeblock_workers.drawing.drafting import with_drawing
+from gaugeblock_workers.drawing.scene import Scene
 from gaugeblock_workers.judges import Fetch, KnownAnswer, ProgramJudge
 from gaugeblock_workers.known_ball import BALL, BALL_PROGRAM
 from gaugeblock_workers.programs import ScriptJob
@@ -83,12 +86,13 @@ class DesignJudge(ProgramJudge[DesignSubmission, DesignJob]):
             regions[digest] = region
         requirements = rules.with_gates(job.requirements)
         try:
-            found = survey(
-                job.build(jail), [each.question() for each in requirements], regions, job.limits, jail
-            )
+            brep = job.build(jail)
+            found = survey(brep, [each.question() for each in requirements], regions, job.limits, jail)
         except NotBuilt as failure:
             return rules.not_built(failure)
-        return rules.judge(requirements, found)
+        verdict = rules.judge(requirements, found)
+        marks = overlays(requirements, found.readings, verdict.checks, regions) if job.drawing else ()
+        return with_drawing(verdict, job, Scene(brep, list(marks)))
 
 
 def _references(job: DesignJob) -> dict[str, tuple[int, float]]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Field, WrapValidator
 
-from gaugeblock.fields import BaseSubmission, CompletionField, VariableField
+from gaugeblock.fields import BaseSubmission, CompletionField, DrawingField, VariableField
 from gaugeblock.kinds.design.checks import CHECKS
 from gaugeblock.kinds.design.regions import is_reference
 from gaugeblock.kinds.design.requirement import Requirement
@@ -68,3 +68,4 @@ class DesignSubmission(BaseSubmission):
     variable: VariableField = None
     reward: RewardMode = "continuous"
     scorer: Literal["1"] = "1"
+    drawing: DrawingField = False

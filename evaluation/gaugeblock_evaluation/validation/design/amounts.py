@@ -32,7 +32,10 @@ def _known(dice: Dice) -> Iterator[_Known]:
     volume, area = 20 * a * b - cavity, 2 * a * b + 40 * (a + b) + 4 * pi * r * r
     yield _Known("cavity", hollow, (a, b, 20), volume, area, (200 * a * b - 7 * cavity) / volume)
     # The loose edge and the solid within the other add nothing.
-    pieces = f"rod({b}, (0, 0, 0), (0, 0, {h})), rod({r}, (1, 0, 1), (0, 0, 2)), cq.Edge.makeLine((0, 0, 0), (99, 0, 0))"
+    pieces = (
+        f"rod({b}, (0, 0, 0), (0, 0, {h})), rod({r}, (1, 0, 1), (0, 0, 2)), cq.Edge.makeLine((0, 0, 0), "
+        "(99, 0, 0))"
+    )
     disc = pi * b * b / 4
     yield _Known(
         "buried solid",

@@ -13,12 +13,15 @@ _HELPERS = {
     "rod(": "def rod(d, start, way): return cq.Solid.makeCylinder(d / 2, cq.Vector(way).Length, start, way)",
     "ball(": "def ball(d, at): return cq.Solid.makeSphere(d / 2, at, (0, 0, 1), -90, 90)",
     "prism(": "def prism(xz, y): return cq.Workplane('XZ').polyline(xz).close().extrude(-y).val()",
-    "turned(": "def turned(rz): return cq.Workplane('XZ').polyline(rz).close().revolve(360, (0, 0), (0, 1)).val()",
+    "turned(": (
+        "def turned(rz): return cq.Workplane('XZ').polyline(rz).close().revolve(360, (0, 0), (0, 1)).val()"
+    ),
 }
 _PIECES = (
     "box = part.BoundingBox()\n"
     "knife = cq.Plane(box.center + cq.Vector(0.013 * box.xlen, 0, 0), normal=(1, 0.23, 0.11))\n"
-    "pieces = part.split(cq.Face.makeFromWires(cq.Workplane(knife).circle(box.DiagonalLength).val())).Solids()\n"
+    "blade = cq.Face.makeFromWires(cq.Workplane(knife).circle(box.DiagonalLength).val())\n"
+    "pieces = part.split(blade).Solids()\n"
 )
 STYLES = {
     "as built": "",

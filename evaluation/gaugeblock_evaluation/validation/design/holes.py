@@ -51,14 +51,18 @@ def forms(dice: Dice) -> Iterator[Claim]:
     }
     not_through = {
         "membrane": f"{drilled}.fuse(rod({d + 1}, (0, 0, {skin}), (0, 0, 0.005)))",
-        "closed counterbore": f"{_PLATE}.cut(rod({d}, (0, 0, -1), (0, 0, 6))).cut(rod({1.8 * d}, (0, 0, 4), (0, 0, 7.99)))",
+        "closed counterbore": (
+            f"{_PLATE}.cut(rod({d}, (0, 0, -1), (0, 0, 6))).cut(rod({1.8 * d}, (0, 0, 4), (0, 0, 7.99)))"
+        ),
         "drill point": f"{_PLATE}.cut(turned([(0, -0.05), ({r}, 2), ({r}, 12), (0, 12)]))",
         "whisker across": f"{drilled}.fuse(rod(0.01, (-9, 0.2, 6), (18, 0, 0)))",
     }
     no_hole = {
         "boss": f"{_PLATE}.fuse({bore})",
         "slot": f"{_PLATE}.cut(cq.Workplane().slot2D({d + 0.3}, {d}).extrude(12).val())",
-        "pocket fillets": f"{_PLATE}.cut(cq.Workplane().rect(20, 18).extrude(12).edges('|Z').fillet({r}).val())",
+        "pocket fillets": (
+            f"{_PLATE}.cut(cq.Workplane().rect(20, 18).extrude(12).edges('|Z').fillet({r}).val())"
+        ),
         "slit": f"{drilled}.cut(block((0, 0, -1), (30, 0.01, 13)))",
         "breakout": f"{_PLATE}.cut(rod({d}, ({20.02 - r}, 0, -1), (0, 0, 14)))",
         "ring groove": f"{_PLATE}.cut(rod({d}, (0, 0, 4), (0, 0, 9)).cut(rod({r}, (0, 0, 0), (0, 0, 20))))",

@@ -27,7 +27,10 @@ def boxes(dice: Dice) -> Iterator[Claim]:
     )
     for reach, holds in _EXACT:
         whisker = f"{_PLATE}.fuse(rod(0.01, ({x}, {y}, 1), (0, 0, {19 + reach})))"
-        knob = f"{_PLATE}.fuse(rod(2, ({x}, {y}, 1), (0, 0, {19 - d / 2})), ball({d}, (0, 0, 0)).rotate((0, 0, 0), (1, 2, 0), 50).translate(({x}, {y}, {20 + reach - d / 2})))"
+        knob = (
+            f"{_PLATE}.fuse(rod(2, ({x}, {y}, 1), (0, 0, {19 - d / 2})), ball({d}, (0, 0, 0))"
+            f".rotate((0, 0, 0), (1, 2, 0), 50).translate(({x}, {y}, {20 + reach - d / 2})))"
+        )
         for family, part in (("whisker", whisker), ("ball", knob)):
             yield Claim(family, part, {"check": "keep_out", "region": above}, holds)
             yield Claim(family, part, {"check": "inside", "region": around}, holds)

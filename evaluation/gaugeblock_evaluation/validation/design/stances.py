@@ -37,7 +37,11 @@ def overhangs(dice: Dice) -> Iterator[Claim]:
             "slope": f"prism([(0, 0), (9, 0), ({9 + 8 * run}, 8), (0, 8)], 20)",
             "funnel": f"turned([(0, 0), (5, 0), ({5 + 8 * run}, 8), (0, 8)])",
             "ball on a flat": f"ball(30, (0, 0, 0)).intersect(block((-20, -20, {-15 * sine}), (20, 20, 20)))",
-            "teardrop": f"block((-25, 0, -9), (25, 9, 20)).cut(rod(8, (0, -1, 0), (0, 12, 0)), prism([(0, {4 / sine}), ({4 * cosine}, {4 * sine}), ({-4 * cosine}, {4 * sine})], 9))",
+            "teardrop": (
+                "block((-25, 0, -9), (25, 9, 20))"
+                f".cut(rod(8, (0, -1, 0), (0, 12, 0)), prism([(0, {4 / sine}), ({4 * cosine}, {4 * sine}), "
+                f"({-4 * cosine}, {4 * sine})], 9))"
+            ),
         }
         for family, part in parts.items():
             yield Claim(family, part, asked, holds, pose)
@@ -53,7 +57,10 @@ def overhangs(dice: Dice) -> Iterator[Claim]:
     run = 2 * math.tan(math.radians(most))
     standing = {
         "pit": f"{_PLATE}.cut(turned([(0, 2), (6, 9), (0, 9)]))",
-        "chamfered foot": f"cq.Workplane().rect(20, 20).workplane(offset=2).rect({20 + 2 * run}, {20 + 2 * run}).loft().val()",
+        "chamfered foot": (
+            f"cq.Workplane().rect(20, 20).workplane(offset=2).rect({20 + 2 * run}, {20 + 2 * run}).loft()"
+            ".val()"
+        ),
     }
     for family, part in standing.items():
         yield Claim(family, part, asked, True, pose)

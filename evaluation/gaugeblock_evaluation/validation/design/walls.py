@@ -19,16 +19,42 @@ def _parts(dice: Dice, t: float) -> dict[str, str]:
         "pocket floor": f"{_BLOCK}.cut(block(({x}, {y}, {t}), ({x + w}, {y + w}, 13)))",
         "shell": f"cq.Workplane().box(40, 30, 20).edges('|Z').fillet(6).faces('>Z').shell({-t}).val()",
         "tube": f"rod({d + 2 * t}, (0, 0, 0), (0, 0, 20)).cut(rod({d}, (0, 0, 0), (0, 0, 20)))",
-        "hole near an edge": f"{_BLOCK}.cut(rod({d}, (0, 0, 0), (0, 0, 12)).rotate((0, 0, 0), (0, 0, 1), 23).translate(({x}, {20 - t - d / 2}, 0)))",
-        "two holes": f"{_BLOCK}.cut(rod({d}, (0, 0, 0), (0, 0, 12)), rod(4, ({0.8 * (d / 2 + 2 + t)}, {0.6 * (d / 2 + 2 + t)}, 0), (0, 0, 12)))",
-        "crossing slots": f"{_BLOCK}.cut(block(({x}, -30, -1), ({x + w}, 30, 4.5)), block((-30, {y}, {4.5 + t}), (30, {y + w}, 13)))",
-        "crossing bores": f"block((-25, -20, 0), (25, 20, 26)).cut(rod(5, ({x}, -30, 8), (0, 60, 0)), rod(4, (-30, {y}, {12.5 + t}), (60, 0, 0)))",
-        "bubble near a face": f"block((-25, -20, 0), (25, 20, 20)).cut(ball({d}, (0, 0, 0)).rotate((0, 0, 0), (1, 2, 0), 50).translate(({x}, {y}, {t + d / 2})))",
-        "V groove": f"{_BLOCK}.cut(prism([({x}, {t}), ({x + groove}, 13), ({x - groove}, 13)], 60).translate((0, -30, 0)))",
-        "two V grooves": f"{_BLOCK}.cut(*(prism([({x}, 6 + way * {t / 2}), ({x + groove}, 6 + way * 7), ({x - groove}, 6 + way * 7)], 60).translate((0, -30, 0)) for way in (1, -1)))",
-        "drill point": f"{_BLOCK}.cut(turned([(0, {t}), ({d / 2}, {t + 0.3 * d}), ({d / 2}, 13), (0, 13)]).translate(({x}, {y}, 0)))",
-        "pockets corner to corner": f"{_BLOCK}.cut(block((-9, -9, -1), (0, 0, 13)), block(({0.6 * t}, {0.8 * t}, -1), (12, 12, 13)))",
-    }  # fmt: skip
+        "hole near an edge": (
+            f"{_BLOCK}.cut(rod({d}, (0, 0, 0), (0, 0, 12)).rotate((0, 0, 0), (0, 0, 1), 23)"
+            f".translate(({x}, {20 - t - d / 2}, 0)))"
+        ),
+        "two holes": (
+            f"{_BLOCK}.cut(rod({d}, (0, 0, 0), (0, 0, 12)), "
+            f"rod(4, ({0.8 * (d / 2 + 2 + t)}, {0.6 * (d / 2 + 2 + t)}, 0), (0, 0, 12)))"
+        ),
+        "crossing slots": (
+            f"{_BLOCK}.cut(block(({x}, -30, -1), ({x + w}, 30, 4.5)), block((-30, {y}, {4.5 + t}), "
+            f"(30, {y + w}, 13)))"
+        ),
+        "crossing bores": (
+            "block((-25, -20, 0), (25, 20, 26))"
+            f".cut(rod(5, ({x}, -30, 8), (0, 60, 0)), rod(4, (-30, {y}, {12.5 + t}), (60, 0, 0)))"
+        ),
+        "bubble near a face": (
+            f"block((-25, -20, 0), (25, 20, 20)).cut(ball({d}, (0, 0, 0)).rotate((0, 0, 0), (1, 2, 0), 50)"
+            f".translate(({x}, {y}, {t + d / 2})))"
+        ),
+        "V groove": (
+            f"{_BLOCK}.cut(prism([({x}, {t}), ({x + groove}, 13), ({x - groove}, 13)], 60)"
+            ".translate((0, -30, 0)))"
+        ),
+        "two V grooves": (
+            f"{_BLOCK}.cut(*(prism([({x}, 6 + way * {t / 2}), ({x + groove}, 6 + way * 7), "
+            f"({x - groove}, 6 + way * 7)], 60).translate((0, -30, 0)) for way in (1, -1)))"
+        ),
+        "drill point": (
+            f"{_BLOCK}.cut(turned([(0, {t}), ({d / 2}, {t + 0.3 * d}), ({d / 2}, 13), (0, 13)])"
+            f".translate(({x}, {y}, 0)))"
+        ),
+        "pockets corner to corner": (
+            f"{_BLOCK}.cut(block((-9, -9, -1), (0, 0, 13)), block(({0.6 * t}, {0.8 * t}, -1), (12, 12, 13)))"
+        ),
+    }
 
 
 def limits(dice: Dice) -> Iterator[Claim]:

@@ -2,11 +2,9 @@
 
 from typing import Any
 
-import numpy as np
-
 from gaugeblock_workers.design import overlaps
 from gaugeblock_workers.design.depths import deepest, farthest
-from gaugeblock_workers.design.facts import Reading, reading
+from gaugeblock_workers.design.facts import REGION_HEADER, Reading, reading
 from gaugeblock_workers.design.search import Worst
 from gaugeblock_workers.design.spaces import Box, Cylinder
 from gaugeblock_workers.design.subject import Subject
@@ -16,7 +14,8 @@ from gaugeblock_workers.shape.meshes import Mesh
 def measure(subject: Subject, rule: str, region: dict[str, Any] | str, tolerance: float) -> Reading:
     if isinstance(region, str):
         prepared = subject.regions[region]
-        (sag, inradius), mesh = np.frombuffer(prepared, np.float64, 2), Mesh.from_bytes(prepared[16:])
+        sag, inradius = REGION_HEADER.unpack_from(prepared)
+        mesh = Mesh.from_bytes(prepared[REGION_HEADER.size :])
         part, own_sag = subject.volume_within(tolerance / 10)
         allowed = max(_allowed(rule, tolerance, inradius), 2 * (sag + own_sag), 1e-6 * subject.size)
         found = overlaps.trespass(part, mesh, rule, allowed)

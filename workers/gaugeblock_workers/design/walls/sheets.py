@@ -54,7 +54,7 @@ def _from_crossings(gauge: Gauge, edges: Edges) -> Chords:
     these, those = these[askew], those[askew]
     here, there = segments.closest(these, those)
     gaps, square = lengths(there - here), dots(units(here - there), normals[these])
-    # Where the nearest point is the end of a side, that vertex has been tried. Between flats, the gap is exact.
+    # Where the nearest point is the end of a side, that vertex has been tried.
     ends = edges.starts[sides], edges.starts[sides] + edges.spans[sides]
     midway = np.logical_and.reduce(
         [

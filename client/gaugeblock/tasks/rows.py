@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, Literal, TypeAlias
 
 from gaugeblock.modes import RewardMode
+from gaugeblock.tasks.cad_tasks import SYSTEM_PROMPT, CadTask
 from gaugeblock.tasks.chat import Chat, chat
 from gaugeblock.tasks.demonstrations import Demonstration
 from gaugeblock.tasks.messages import MessageSplit
@@ -23,6 +24,12 @@ def plate_rows(
         label = {"kind": "cad", "spec": task.spec.model_dump(), "scorer": scorer, "reward": reward}
         row = _row("gaugeblock-cad", index, chat(system, task.prompt), label)
         yield {"id": task.id, "spec_id": task.spec.id, "tier": task.tier, **row}
+
+
+def cad_rows(tasks: Iterable[CadTask], system: str = SYSTEM_PROMPT) -> Iterator[Row]:
+    for index, task in enumerate(tasks):
+        row = _row(f"gaugeblock-{task.label['kind']}", index, chat(system, task.prompt), dict(task.label))
+        yield {"id": task.id, "level": task.level, **task.columns, **row, "solution": task.solution}
 
 
 def message_rows(messages: Iterable[str], split: MessageSplit) -> Iterator[Row]:

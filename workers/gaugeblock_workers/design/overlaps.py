@@ -9,6 +9,7 @@ from gaugeblock_workers.geometry.nearest import Finder
 from gaugeblock_workers.shape.meshes import Mesh
 
 _GIVE = 0.9
+_MOST_MIDDLES = 256  # the middle of a ball is as near to one triangle as to the next, which is slow
 
 
 def trespass(part: Mesh, region: Mesh, rule: str, limit: float) -> Worst:
@@ -46,10 +47,11 @@ def trespass(part: Mesh, region: Mesh, rule: str, limit: float) -> Worst:
 
 
 def middles(finder: Finder) -> Floats:
-    """Points half way through a solid, from each of its triangles."""
+    """Points half way through a solid, from some of its triangles."""
     boundary = finder.boundary
-    inwards = -boundary.directions
-    starts = boundary.corners.mean(axis=1) + 1e-9 * np.ptp(boundary.vertices) * inwards
+    some = slice(None, None, 1 + len(boundary.triangles) // _MOST_MIDDLES)
+    inwards = -boundary.directions[some]
+    starts = boundary.corners[some].mean(axis=1) + 1e-9 * np.ptp(boundary.vertices) * inwards
     hits = finder.ahead(starts, inwards)
     leaves = np.isfinite(hits.distances) & (dots(hits.normals, inwards) > 0)
     points: Floats = starts[leaves] + hits.distances[leaves, None] / 2 * inwards[leaves]

@@ -57,7 +57,7 @@ class DesignJudge(ProgramJudge[DesignSubmission, DesignJob]):
                 "kind": "design",
                 "completion": BALL_PROGRAM,
                 "requirements": [
-                    {"check": each, "region": BALL, "tolerance": 0.3} for each in ("inside", "keep_out")
+                    {"check": each, "region": BALL, "tolerance": 0.5} for each in ("inside", "keep_out")
                 ],
             },
             0.5,

@@ -1,8 +1,5 @@
 """Exporting tasks for other trainers."""
 
-import contextlib
-import json
-from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -13,15 +10,15 @@ from gaugeblock.tasks import rows
 from gaugeblock.tasks.codebook import Codebook
 from gaugeblock.tasks.corpus import TEST_SHARE, TEXT_FIELD, load_messages
 from gaugeblock.tasks.demonstrations import demonstrations
-from gaugeblock.tasks.files import BadTasks, shown
+from gaugeblock.tasks.files import BadTasks
 from gaugeblock.tasks.messages import MessageSplit
 from gaugeblock.tasks.plates import plate_tasks, system_message
+from gaugeblock_service.cli.task_output import Output, reporting, tell, write_rows
 
 commands = typer.Typer()
 tasks = typer.Typer(no_args_is_help=True, help="Export tasks as JSONL for TRL, verl, OpenRLHF or slime.")
 commands.add_typer(tasks, name="tasks")
 
-Output = Annotated[Path | None, typer.Option("--output", "-o", help="A file to write. Default: stdout.")]
 Corpus = Annotated[Path | None, typer.Option(help="Your own messages, one a line, as text or JSONL.")]
 TextField = Annotated[str, typer.Option(help="The field of a JSONL corpus that holds the message.")]
 TestShare = Annotated[float, typer.Option(help="The share of a corpus that is held out.")]
@@ -47,9 +44,9 @@ def export_plates(
     output: Output = None,
 ) -> None:
     """Plate tasks: a prompt and a label a row."""
-    with _reporting(output, system_prompt, cheat_sheet):
+    with reporting(output, system_prompt, cheat_sheet):
         system = system_message(hints, system_prompt, cheat_sheet)
-        _write(rows.plate_rows(plate_tasks(tier or "L0", split, scorer), system, scorer, reward), output)
+        write_rows(rows.plate_rows(plate_tasks(tier or "L0", split, scorer), system, scorer, reward), output)
 
 
 @tasks.command("messages")
@@ -61,8 +58,8 @@ def export_messages(
     output: Output = None,
 ) -> None:
     """Round-trip messages, each with the sender's prompt."""
-    with _reporting(output, corpus):
-        _write(rows.message_rows(load_messages(split, corpus, text_field, test_share), split), output)
+    with reporting(output, corpus):
+        write_rows(rows.message_rows(load_messages(split, corpus, text_field, test_share), split), output)
 
 
 @tasks.command("demonstrations")
@@ -77,41 +74,12 @@ def export_demonstrations(
     output: Output = None,
 ) -> None:
     """Warm-up chats for both roles, from a codebook fitted on the train split."""
-    with _reporting(output, corpus):
+    with reporting(output, corpus):
         codebook = Codebook.fit(load_messages("train", corpus, text_field, test_share))
         messages = load_messages(split, corpus, text_field, test_share)
         examples = list(demonstrations(messages, codebook))
         if not examples:
             raise BadTasks("the codebook shortens no message: the train split needs more recurring phrases")
         if left_out := len(messages) - len(examples):
-            _tell(f"left out {left_out} of {len(messages)} messages: no shorter, or holding <code> or <text>")
-        _write(rows.demonstration_rows(examples, layout), output)
-
-
-@contextlib.contextmanager
-def _reporting(output: Path | None, *inputs: Path | None) -> Iterator[None]:
-    try:
-        if output and output.resolve() in [path.resolve() for path in inputs if path]:
-            raise BadTasks(f"{shown(output)} is also an input: choose another output")
-        yield
-    except BadTasks as error:
-        _tell(str(error))
-        raise typer.Exit(1) from None
-
-
-def _write(table: Iterable[rows.Row], output: Path | None) -> None:
-    # ASCII-escaped, so that no character in a text can end a line or steer a terminal.
-    lines = [json.dumps(row) + "\n" for row in table]
-    if output is None or output == Path("-"):
-        typer.echo("".join(lines), nl=False)
-        return
-    try:
-        output.parent.mkdir(parents=True, exist_ok=True)
-        output.write_text("".join(lines), "ascii")
-    except OSError as error:
-        raise BadTasks(f"cannot write {shown(output)}: {error.strerror}") from None
-    _tell(f"wrote {len(lines)} rows to {shown(output)}")
-
-
-def _tell(message: str) -> None:
-    typer.echo(f"gaugeblock: {message}", err=True)
+            tell(f"left out {left_out} of {len(messages)} messages: no shorter, or holding <code> or <text>")
+        write_rows(rows.demonstration_rows(examples, layout), output)

@@ -1,5 +1,7 @@
 """Exporting tasks for other trainers."""
 
+import itertools
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -7,12 +9,16 @@ import typer
 
 from gaugeblock.submissions import CadScorer, RewardMode
 from gaugeblock.tasks import rows
+from gaugeblock.tasks.cad_tasks import SYSTEM_PROMPT, CadTask, TaskSplit
 from gaugeblock.tasks.codebook import Codebook
 from gaugeblock.tasks.corpus import TEST_SHARE, TEXT_FIELD, load_messages
 from gaugeblock.tasks.demonstrations import demonstrations
-from gaugeblock.tasks.files import BadTasks
+from gaugeblock.tasks.designs import design_tasks
+from gaugeblock.tasks.files import BadTasks, read_prompt
 from gaugeblock.tasks.messages import MessageSplit
+from gaugeblock.tasks.parts import part_tasks
 from gaugeblock.tasks.plates import plate_tasks, system_message
+from gaugeblock.tasks.streams import parse_forms, parse_levels
 from gaugeblock_service.cli.task_output import Output, reporting, tell, write_rows
 
 commands = typer.Typer()
@@ -47,6 +53,44 @@ def export_plates(
     with reporting(output, system_prompt, cheat_sheet):
         system = system_message(hints, system_prompt, cheat_sheet)
         write_rows(rows.plate_rows(plate_tasks(tier or "L0", split, scorer), system, scorer, reward), output)
+
+
+def _generating(generate: Callable[..., Iterator[CadTask]]) -> Callable[..., None]:
+    def export(
+        split: Annotated[
+            TaskSplit,
+            typer.Option(case_sensitive=False, help="Test has combinations and wordings that train lacks."),
+        ] = "train",
+        level: Annotated[
+            list[str] | None, typer.Option(help="1 to 5, as in 3, 1,2 or 2-4. Default: all, in turn.")
+        ] = None,
+        form: Annotated[
+            list[str] | None, typer.Option(help="describe, edit, repair or all. Default: describe.")
+        ] = None,
+        count: Annotated[
+            int, typer.Option("--count", "-n", min=1, max=100_000, help="How many tasks.")
+        ] = 100,
+        seed: Annotated[int, typer.Option(help="The same seed gives the same tasks.")] = 0,
+        generator: Annotated[Literal["1"], typer.Option(help="The generator's version.")] = "1",
+        system_prompt: Annotated[
+            Path | None, typer.Option(help="A file with your own system prompt.")
+        ] = None,
+        output: Output = None,
+    ) -> None:
+        with reporting(output, system_prompt):
+            stream = generate(split, parse_levels(level or "all"), seed, parse_forms(form or "describe"))
+            system = read_prompt(system_prompt) if system_prompt else SYSTEM_PROMPT
+            write_rows(rows.cad_rows(itertools.islice(stream, count), system), output)
+
+    return export
+
+
+tasks.command("part", help="Generated parts: a prompt, a label and a solution a row.")(
+    _generating(part_tasks)
+)
+tasks.command("design", help="Generated requirements: a prompt, a label and a solution a row.")(
+    _generating(design_tasks)
+)
 
 
 @tasks.command("messages")

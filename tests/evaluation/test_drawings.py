@@ -68,6 +68,7 @@ def test_a_column_asks_for_nothing_and_the_page_does_without(results_of):
     assert (images(page), page.count("<svg"), page.count(HALF), "--drawings" in page) == ([], 1, 2, True)
 
 
+@pytest.mark.full
 def test_scoring_results_again_leaves_no_stale_drawing(results_of):
     [drawn] = load_rows(results_of([shape(HALF)], "--drawings"))
     [again] = load_rows(results_of([drawn], "--align", "unit-box", name="again"))

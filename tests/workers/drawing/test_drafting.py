@@ -9,6 +9,7 @@ import pytest
 from gaugeblock.submissions import parse_submission
 from gaugeblock_workers.drawing import drafting
 from gaugeblock_workers.drawing.scene import Box, Cylinder, Overlay, Point, Polylines, Scene, Triangles
+from gaugeblock_workers.drawing.svg import TONES
 from gaugeblock_workers.kinds import job_for
 from gaugeblock_workers.plate import scoring
 from gaugeblock_workers.sandbox.channel import request_frame
@@ -91,6 +92,21 @@ def test_overlays_with_nothing_in_them_do_not_cost_the_drawing(overlaid):
     assert "Z 9" in Drawing(overlaid(*(Overlay(each, "region") for each in empty)).drawing).words
 
 
+@pytest.mark.full
+def test_a_drawing_that_is_too_large_gives_up_its_shading_and_then_its_hidden_edges(slot, monkeypatch):
+    drawings = [run(slot).drawing]
+    for _ in range(2):
+        monkeypatch.setattr(drafting, "MAX_DRAWING_BYTES", len(drawings[-1]) - 1)
+        drawings.append(run(slot).drawing)
+    assert [TONES[0] in drawing for drawing in drawings] == [True, False, False]
+    assert [bool(of_class(Drawing(drawing).view("front"), "hidden")) for drawing in drawings] == [
+        True,
+        True,
+        False,
+    ]
+    assert "Hidden edges are left out" in drawings[-1]
+
+
 def run_out_of_time(slot, overlaid, monkeypatch):
     return run(slot, draw_timeout=1e-6)
 
@@ -129,7 +145,7 @@ def crash(slot, overlaid, monkeypatch):
         (run_out_of_time, "draw_timeout sets the limit"),
         full_only(raise_in_the_jail, "IndexError"),
         full_only(outgrow_the_limit, "over 100 bytes"),
-        (crash, "crashed"),
+        full_only(crash, "crashed"),
     ],
 )
 def test_a_failed_drawing_moves_nothing_and_runs_no_known_answer(

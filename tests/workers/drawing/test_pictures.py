@@ -5,9 +5,8 @@ import re
 import numpy as np
 import pytest
 
-from gaugeblock.limits import MAX_DRAWING_BYTES
 from tests.support.drawings import BLUE, ORANGE, SVG, Drawing, chains, near, of_class
-from tests.support.parts import BRACKET, bracket, part
+from tests.support.parts import bracket, part
 from tests.support.samples import RIGHT, ROOT, TOO_THICK, cad, shared_rows
 from tests.support.sampling import full_only
 from tests.support.shapes import CUBE_STEP, HALF, cube_triangles, shape, stl, text_stl, unseen
@@ -70,6 +69,7 @@ def test_a_surface_that_is_partly_stray_is_filled_to_the_faults_own_outline(draw
     assert pytest.approx((28.5, 5, 39.5, 16), abs=0.5) in drawing.filled("top", "stray")
 
 
+@pytest.mark.full
 def test_a_wrong_size_is_stated_and_only_the_nearer_fault_is_filled(draw):
     drawing = draw(cad(TOO_THICK), (-40, -30, -4.5), (40, 30, 4.5))
     assert [words for words in drawing.words if re.match("Z|wanted", words)] == ["Z 9", "wanted 6"]
@@ -78,7 +78,9 @@ def test_a_wrong_size_is_stated_and_only_the_nearer_fault_is_filled(draw):
     assert [span for span in drawing.filled("top", "missing") if span[2] - span[0] > 7.5] == []
 
 
-@pytest.mark.parametrize("reference", [CUBE_STEP, stl(text_stl(cube_triangles()))], ids=["STEP", "STL"])
+@pytest.mark.parametrize(
+    "reference", [full_only(CUBE_STEP), stl(text_stl(cube_triangles()))], ids=["STEP", "STL"]
+)
 def test_a_file_can_be_the_reference(draw, reference):
     drawing = draw(shape(HALF, reference), (0, 0, 0), (10, 10, 5))
     assert drawing.filled("front", "missing") == [near(0, 5, 10, 10)]
@@ -141,14 +143,6 @@ def test_a_part_of_any_size_is_drawn_alike(draw, scale):
     then = f".val().scale({scale})"
     drawing = draw(part(bracket(then, bore=None), bracket(then)))
     assert drawing.extent("top", BLUE) == near(6.75, 1.75, 13.25, 8.25)
-
-
-@pytest.mark.full
-def test_a_crowded_part_stays_within_the_size_limit(local):
-    grille = "result = cq.Workplane().rect(105, 105).rarray(5, 5, 20, 20).circle(1.5).extrude(3)"
-    drawing = local.score(part(grille, BRACKET, drawing=True)).drawing
-    assert len(drawing) <= MAX_DRAWING_BYTES
-    assert Drawing(drawing).colours == {BLUE, ORANGE}
 
 
 @pytest.mark.full

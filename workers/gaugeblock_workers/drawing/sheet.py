@@ -16,7 +16,7 @@ from gaugeblock_workers.drawing.transfer import unpacked
 from gaugeblock_workers.drawing.views import Projected
 from gaugeblock_workers.geometry.boundary import Boundary
 
-_DETAILS = (Detail(0.12), Detail(0.5), Detail(0.5, shading=False), Detail(1.2, False, False))
+_DETAILS = (Detail(0.12), Detail(0.5, shading=False), Detail(1.2, False, False))
 
 
 def transform(data: bytes, *, description: str, most_bytes: int) -> bytes:

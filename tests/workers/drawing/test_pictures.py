@@ -37,7 +37,7 @@ def test_a_right_part_has_no_colour_and_its_hidden_edges_are_dashed(draw):
     [
         full_only("part", "none", ""),
         ("part", "rigid", TURNED),
-        ("shape", "unit-box", ".translate((5, 6, 7)).val().scale(3)"),
+        full_only("shape", "unit-box", ".translate((5, 6, 7)).val().scale(3)"),
         full_only("shape", "none", ""),
         full_only("part", "translate", ".translate((5, 6, 7))"),
         full_only("part", "similar", f"{TURNED}.val().scale(0.1)"),
@@ -87,18 +87,21 @@ def test_a_file_can_be_the_reference(draw, reference):
     assert drawing.extent("front", ORANGE) == near(0, 5, 10, 5)
 
 
-@pytest.mark.parametrize(("wanted", "said"), [("box(20, 20, 6.25)", "6.25"), full_only("sphere(10)", "≈20")])
+@pytest.mark.parametrize(("wanted", "said"), [("box(20, 20, 6.25)", "6.25"), ("sphere(10)", "≈20")])
+@pytest.mark.full
 def test_a_wanted_size_has_only_the_digits_that_are_known(draw, wanted, said):
     program = "result = cq.Workplane().{}.rotate((0, 0, 0), (0, 0, 1), 7)"
     assert f"wanted {said}" in draw(part(HALF, program.format(wanted), tolerance=0.1)).words
 
 
+@pytest.mark.full
 def test_a_fault_too_small_to_see_is_ringed(draw):
     drawing = draw(part(bracket(".cut(W().center(20, -5).circle(0.25).extrude(9))")))
     [ring] = of_class(*drawing.marks("top", ORANGE), "ring")
     assert tuple(drawing.in_mm("top", [ring.get("cx"), ring.get("cy")])) == near(20, -5)
 
 
+@pytest.mark.full
 def test_a_body_that_its_location_turns_has_a_straight_outline(draw):
     lying = "cq.Solid.makeCylinder(5, 40).moved(cq.Location((0, 0, 0), (0, 1, 0), 90))"
     program = f"result = cq.Compound.makeCompound([{lying}])"
@@ -109,6 +112,7 @@ def test_a_body_that_its_location_turns_has_a_straight_outline(draw):
         assert {*zip(x.round(), y.round(), strict=True)} == {(0, -5), (0, 5), (40, -5), (40, 5)}
 
 
+@pytest.mark.full
 def test_a_face_that_crosses_itself_still_has_its_edges(draw):
     bow_tie = "result = cq.Workplane().polyline([(0, 0), (10, 10), (10, 0), (0, 14)]).close().extrude(5)"
     drawing = draw(part(bow_tie), (0, 0, 0), (10, 14, 5))

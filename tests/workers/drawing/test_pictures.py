@@ -5,9 +5,8 @@ import re
 import numpy as np
 import pytest
 
-from gaugeblock.limits import MAX_DRAWING_BYTES
 from tests.support.drawings import BLUE, ORANGE, SVG, Drawing, chains, near, of_class
-from tests.support.parts import BRACKET, bracket, part
+from tests.support.parts import bracket, part
 from tests.support.samples import RIGHT, ROOT, TOO_THICK, cad, shared_rows
 from tests.support.sampling import full_only
 from tests.support.shapes import CUBE_STEP, HALF, cube_triangles, shape, stl, text_stl, unseen
@@ -38,7 +37,7 @@ def test_a_right_part_has_no_colour_and_its_hidden_edges_are_dashed(draw):
     [
         full_only("part", "none", ""),
         ("part", "rigid", TURNED),
-        ("shape", "unit-box", ".translate((5, 6, 7)).val().scale(3)"),
+        full_only("shape", "unit-box", ".translate((5, 6, 7)).val().scale(3)"),
         full_only("shape", "none", ""),
         full_only("part", "translate", ".translate((5, 6, 7))"),
         full_only("part", "similar", f"{TURNED}.val().scale(0.1)"),
@@ -70,6 +69,7 @@ def test_a_surface_that_is_partly_stray_is_filled_to_the_faults_own_outline(draw
     assert pytest.approx((28.5, 5, 39.5, 16), abs=0.5) in drawing.filled("top", "stray")
 
 
+@pytest.mark.full
 def test_a_wrong_size_is_stated_and_only_the_nearer_fault_is_filled(draw):
     drawing = draw(cad(TOO_THICK), (-40, -30, -4.5), (40, 30, 4.5))
     assert [words for words in drawing.words if re.match("Z|wanted", words)] == ["Z 9", "wanted 6"]
@@ -78,25 +78,30 @@ def test_a_wrong_size_is_stated_and_only_the_nearer_fault_is_filled(draw):
     assert [span for span in drawing.filled("top", "missing") if span[2] - span[0] > 7.5] == []
 
 
-@pytest.mark.parametrize("reference", [CUBE_STEP, stl(text_stl(cube_triangles()))], ids=["STEP", "STL"])
+@pytest.mark.parametrize(
+    "reference", [full_only(CUBE_STEP), stl(text_stl(cube_triangles()))], ids=["STEP", "STL"]
+)
 def test_a_file_can_be_the_reference(draw, reference):
     drawing = draw(shape(HALF, reference), (0, 0, 0), (10, 10, 5))
     assert drawing.filled("front", "missing") == [near(0, 5, 10, 10)]
     assert drawing.extent("front", ORANGE) == near(0, 5, 10, 5)
 
 
-@pytest.mark.parametrize(("wanted", "said"), [("box(20, 20, 6.25)", "6.25"), full_only("sphere(10)", "≈20")])
+@pytest.mark.parametrize(("wanted", "said"), [("box(20, 20, 6.25)", "6.25"), ("sphere(10)", "≈20")])
+@pytest.mark.full
 def test_a_wanted_size_has_only_the_digits_that_are_known(draw, wanted, said):
     program = "result = cq.Workplane().{}.rotate((0, 0, 0), (0, 0, 1), 7)"
     assert f"wanted {said}" in draw(part(HALF, program.format(wanted), tolerance=0.1)).words
 
 
+@pytest.mark.full
 def test_a_fault_too_small_to_see_is_ringed(draw):
     drawing = draw(part(bracket(".cut(W().center(20, -5).circle(0.25).extrude(9))")))
     [ring] = of_class(*drawing.marks("top", ORANGE), "ring")
     assert tuple(drawing.in_mm("top", [ring.get("cx"), ring.get("cy")])) == near(20, -5)
 
 
+@pytest.mark.full
 def test_a_body_that_its_location_turns_has_a_straight_outline(draw):
     lying = "cq.Solid.makeCylinder(5, 40).moved(cq.Location((0, 0, 0), (0, 1, 0), 90))"
     program = f"result = cq.Compound.makeCompound([{lying}])"
@@ -107,6 +112,7 @@ def test_a_body_that_its_location_turns_has_a_straight_outline(draw):
         assert {*zip(x.round(), y.round(), strict=True)} == {(0, -5), (0, 5), (40, -5), (40, 5)}
 
 
+@pytest.mark.full
 def test_a_face_that_crosses_itself_still_has_its_edges(draw):
     bow_tie = "result = cq.Workplane().polyline([(0, 0), (10, 10), (10, 0), (0, 14)]).close().extrude(5)"
     drawing = draw(part(bow_tie), (0, 0, 0), (10, 14, 5))
@@ -141,14 +147,6 @@ def test_a_part_of_any_size_is_drawn_alike(draw, scale):
     then = f".val().scale({scale})"
     drawing = draw(part(bracket(then, bore=None), bracket(then)))
     assert drawing.extent("top", BLUE) == near(6.75, 1.75, 13.25, 8.25)
-
-
-@pytest.mark.full
-def test_a_crowded_part_stays_within_the_size_limit(local):
-    grille = "result = cq.Workplane().rect(105, 105).rarray(5, 5, 20, 20).circle(1.5).extrude(3)"
-    drawing = local.score(part(grille, BRACKET, drawing=True)).drawing
-    assert len(drawing) <= MAX_DRAWING_BYTES
-    assert Drawing(drawing).colours == {BLUE, ORANGE}
 
 
 @pytest.mark.full

@@ -1,6 +1,6 @@
 """Requirements as a generated task holds them, and the words that state them in full."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 from gaugeblock.tasks.dice import n
@@ -67,10 +67,12 @@ def _region(need: Need) -> str:
 def _holes(need: Need) -> str:
     sort, several = "through" if need["through"] else "blind", need["count"] > 1
     depth = f" and at least {n(need['depth']['min'])} long" if "depth" in need else ""
+    points = list(dict.fromkeys(map(_point, need["at"])))
+    lines = f"on the line{'s' * (len(points) > 1)} through {', '.join(points)}"
+    lines += ", two to a line, one in each wall that it crosses" * (len(points) < need["count"])
     return (
         f"It has {need['count']} round {sort} hole{'s' * several} of diameter {n(need['diameter'])}{depth}, parallel to "
-        f"{_way(need['axis'])[1]}, on the line{'s' * several} through {', '.join(map(_point, need['at']))}. "
-        f"There is no other hole of that {'sort' if depth else 'size'} on {'those lines' if several else 'that line'}."
+        f"{_way(need['axis'])[1]}, {lines}."
     )
 
 
@@ -81,7 +83,7 @@ def _symmetric(need: Need) -> str:
     )
 
 
-_WORDS: dict[str, Any] = {
+_WORDS: dict[str, Callable[[Need], str]] = {
     "inside": lambda need: f"All of it lies within {_region(need)}.",
     "keep_out": lambda need: f"No material enters {_region(need)}.",
     "filled": lambda need: f"Material completely fills {_region(need)}.",

@@ -34,12 +34,24 @@ WORDINGS: dict[TaskSplit, dict[str, tuple[str, str]]] = {
 }
 _GIVEN: dict[TaskSplit, dict[Form, str]] = {
     "train": {
-        "edit": "Change order: {span} goes from {old} to {new}, and the requirements above are the new ones. Rework this program, which met the old ones.",
-        "repair": "This program was tried. Inspection report: the {holes} have a diameter of {old}, and should have {new}. Mend it.",
+        "edit": (
+            "Change order: {span} goes from {old} to {new}, and the requirements above are the new ones. "
+            "Rework this program, which met the old ones."
+        ),
+        "repair": (
+            "This program was tried. Inspection report: the {holes} have a diameter of {old}, and should "
+            "have {new}. Mend it."
+        ),
     },
     "test": {
-        "edit": "We built the last version with {old} for {span}. Now it is {new}, as above. Here is the old model to start from.",
-        "repair": "A first attempt, below, was turned down because its {holes} came out at diameter {old} instead of {new}. Send a corrected one.",
+        "edit": (
+            "We built the last version with {old} for {span}. Now it is {new}, as above. Here is the old "
+            "model to start from."
+        ),
+        "repair": (
+            "A first attempt, below, was turned down because its {holes} came out at diameter {old} "
+            "instead of {new}. Send a corrected one."
+        ),
     },
 }
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from gaugeblock.tasks.dice import n
-from gaugeblock.tasks.parts.sites import Body, Datum, Edges, Face, Round, Sizes, Span, disc, sides
+from gaugeblock.tasks.parts.sites import Body, Datum, Edges, Face, Round, Site, Sizes, Span, disc, sides
 
 _CENTRED = "It is centred on the Z axis, with its underside at Z = 0."
 _UPRIGHT = "Its axis is the Z axis, and its underside is at Z = 0."
@@ -32,7 +32,7 @@ def _rim(radius: float, z: float) -> str:
 
 def _block(length: float, width: float, height: float) -> Body:
     x, y, z = _centred(length), _centred(width), (0, height)
-    sites = [
+    sites: list[Site] = [
         Face("the top face", 2, 1, height, (x, y), height, "the block"),
         Face("the underside", 2, -1, 0, (x, y), height, "the block"),
         Face("the +X face", 0, 1, x[1], (y, z), length),
@@ -47,7 +47,7 @@ def _block(length: float, width: float, height: float) -> Body:
 
 def _hexagon(across_corners: float, height: float) -> Body:
     radii = 0, 0.433 * across_corners
-    sites = [
+    sites: list[Site] = [
         disc("the top face", 1, height, radii, height, "the prism"),
         disc("the underside", -1, 0, radii, height, "the prism"),
         Edges("the prism's six upright edges", '.edges("|Z")', 6, "all"),
@@ -59,7 +59,7 @@ def _hexagon(across_corners: float, height: float) -> Body:
 
 def _flange(diameter: float, thickness: float, hub: float, height: float, bore: float) -> Body:
     radii, outline = (hub / 2, diameter / 2), [(bore / 2, 0), (diameter / 2, 0), (diameter / 2, thickness)]
-    sites = [
+    sites: list[Site] = [
         disc("the top face of the disc", 1, thickness, radii, thickness, "the disc"),
         disc("the underside", -1, 0, radii, thickness, "the disc"),
         Round("the outside of the hub", hub / 2, ((thickness, height),), (hub - bore) / 2),
@@ -81,7 +81,7 @@ def _shaft(
             ("lower", "middle", "upper"), (lower / 2, middle / 2, upper / 2), levels, levels[1:], strict=False
         )
     )
-    sites = [
+    sites: list[Site] = [
         *(Round(f"the {name} step", radius, ((low, high),), radius) for name, radius, low, high in steps),
         disc("the top end face", 1, length, (0, upper / 2), 20),
         disc("the bottom end face", -1, 0, (0, lower / 2), 20),
@@ -89,7 +89,10 @@ def _shaft(
         Edges("the outer edge of the bottom end", _rim(lower / 2, 0), 2.5),
     ]
     code = _turned([(0, 0), *((radius, z) for _, radius, *ends in steps for z in ends), (0, length)])
-    words = "a solid shaft of three steps: lower, middle and upper. Its axis is the Z axis, with the bottom end at Z = 0."
+    words = (
+        "a solid shaft of three steps: lower, middle and upper. Its axis is the Z axis, with the bottom "
+        "end at Z = 0."
+    )
     ends = [Datum("the bottom end", 2, 0, 1), Datum("the top end", 2, length, -1)]
     return Body(words, code, sites, ends)
 
@@ -102,7 +105,7 @@ def _turned(outline: list[Span]) -> str:
 def _angle(length: float, width: float, height: float, thickness: float, radius: float) -> Body:
     bend, y = thickness + radius, _centred(width)
     foot, upright = ((bend, length), y), (y, (bend, height))
-    sites = [
+    sites: list[Site] = [
         Face("the top face of the foot", 2, 1, thickness, foot, thickness, "the foot"),
         Face("the underside of the foot", 2, -1, 0, foot, thickness, "the foot"),
         Face("the inner (+X) face of the upright", 0, 1, thickness, upright, thickness, "the upright"),
@@ -117,9 +120,9 @@ def _angle(length: float, width: float, height: float, thickness: float, radius:
         f"result = result.cut(inside.translate(({n(thickness, 0, thickness)})))"
     )
     words = (
-        "a sheet bent through 90 degrees into an L, of even thickness round the bend. Its foot lies on Z = 0 and "
-        "points along +X. Its upright has its outer face on X = 0 and points along +Z. It is centred on Y = 0. "
-        "Length and height are overall, from those two planes."
+        "a sheet bent through 90 degrees into an L, of even thickness round the bend. Its foot lies on Z "
+        "= 0 and points along +X. Its upright has its outer face on X = 0 and points along +Z. It is "
+        "centred on Y = 0. Length and height are overall, from those two planes."
     )
     return Body(words, code, sites, [*sides(0, (0, length)), *sides(1, y), *sides(2, (0, height))])
 
@@ -127,7 +130,7 @@ def _angle(length: float, width: float, height: float, thickness: float, radius:
 def _channel(length: float, width: float, height: float, thickness: float, radius: float) -> Body:
     bend, x, y = thickness + radius, _centred(length), _centred(width)
     web, wall = (x, (y[0] + bend, y[1] - bend)), (x, (bend, height))
-    sites = [
+    sites: list[Site] = [
         Face("the top face of the floor", 2, 1, thickness, web, thickness, "the floor"),
         Face("the underside of the floor", 2, -1, 0, web, thickness, "the floor"),
         Face("the outer face of the +Y wall", 1, 1, y[1], wall, thickness, "that wall alone"),
@@ -137,20 +140,22 @@ def _channel(length: float, width: float, height: float, thickness: float, radiu
         ),
     ]
     code = (
-        f'cq.Workplane().rect({n(length, width)}).extrude({n(height)}).edges("|X and <Z").fillet({n(bend)})\n'
-        f"inside = cq.Workplane(origin=(0, 0, {n(thickness)})).rect({n(length, width - 2 * thickness)}).extrude({n(height)})\n"
+        f'cq.Workplane().rect({n(length, width)}).extrude({n(height)}).edges("|X and <Z")'
+        f".fillet({n(bend)})\n"
+        f"inside = cq.Workplane(origin=(0, 0, {n(thickness)})).rect({n(length, width - 2 * thickness)})"
+        f".extrude({n(height)})\n"
         f'result = result.cut(inside.edges("|X and <Z").fillet({n(radius)}))'
     )
     words = (
-        "a sheet bent into a U channel, of even thickness round both bends. It runs along X, and is open at the top "
-        f"and at both ends. Width and height are outside sizes. {_CENTRED}"
+        "a sheet bent into a U channel, of even thickness round both bends. It runs along X, and is open "
+        f"at the top and at both ends. Width and height are outside sizes. {_CENTRED}"
     )
     return Body(words, code, sites, [*sides(0, x), *sides(1, y), *sides(2, (0, height))])
 
 
 def _tray(length: float, width: float, height: float, wall: float) -> Body:
     x, y, z = _centred(length - 2 * wall), _centred(width - 2 * wall), (wall, height)
-    sites = [
+    sites: list[Site] = [
         Face("the inside of the floor", 2, 1, wall, (x, y), wall, "the floor"),
         Face("the underside", 2, -1, 0, (x, y), wall, "the floor"),
         Face("the outside of the +X wall", 0, 1, length / 2, (y, z), wall, "that wall alone"),
@@ -160,7 +165,10 @@ def _tray(length: float, width: float, height: float, wall: float) -> Body:
         Edges("the four edges around the underside", '.edges("<Z")', 2.5, "all"),
     ]
     code = f'cq.Workplane().rect({n(length, width)}).extrude({n(height)}).faces(">Z").shell({n(-wall)})'
-    words = f"a box that is open at the top, with its floor as thick as its walls. Its sizes are outside ones. {_CENTRED}"
+    words = (
+        "a box that is open at the top, with its floor as thick as its walls. Its sizes are outside "
+        f"ones. {_CENTRED}"
+    )
     return Body(
         words, code, sites, [*sides(0, _centred(length)), *sides(1, _centred(width)), *sides(2, (0, height))]
     )
@@ -168,7 +176,7 @@ def _tray(length: float, width: float, height: float, wall: float) -> Body:
 
 def _cup(diameter: float, height: float, wall: float) -> Body:
     radii = 0, diameter / 2 - wall
-    sites = [
+    sites: list[Site] = [
         disc("the inside of the floor", 1, wall, radii, wall, "the floor"),
         disc("the underside", -1, 0, radii, wall, "the floor"),
         Round("the outside of the wall", diameter / 2, ((wall, height),), wall),
@@ -186,7 +194,7 @@ def _elbow(first: float, radius: float, second: float, width: float, height: flo
         "first": ((0, first), _centred(width)),
         "second": ((corner - width / 2, corner + width / 2), (radius, end)),
     }
-    sites = [
+    sites: list[Site] = [
         *(
             Face(f"the top of the {name} leg", 2, 1, height, spans, height, "the bar")
             for name, spans in legs.items()
@@ -201,13 +209,14 @@ def _elbow(first: float, radius: float, second: float, width: float, height: flo
     ]
     code = (
         f'cq.Workplane("YZ").center(0, {n(height / 2)}).rect({n(width, height)})\n'
-        f"path = cq.Workplane().lineTo({n(first)}, 0).radiusArc(({n(corner, radius)}), {n(-radius)}).lineTo({n(corner, end)})\n"
+        f"path = cq.Workplane().lineTo({n(first)}, 0).radiusArc(({n(corner, radius)}), {n(-radius)})"
+        f".lineTo({n(corner, end)})\n"
         "result = result.sweep(path)"
     )
     words = (
-        "a rectangular bar, swept along a path in the plane Z = 0. The path is the centre line of its underside. It starts "
-        "at the origin, runs straight along +X (the first leg), bends left through 90 degrees, and runs straight along +Y "
-        "(the second leg). The legs' lengths leave out the bend."
+        "a rectangular bar, swept along a path in the plane Z = 0. The path is the centre line of its "
+        "underside. It starts at the origin, runs straight along +X (the first leg), bends left through "
+        "90 degrees, and runs straight along +Y (the second leg). The legs' lengths leave out the bend."
     )
     datums = [
         Datum("the start face of the first leg", 0, 0, 1),
@@ -218,12 +227,18 @@ def _elbow(first: float, radius: float, second: float, width: float, height: flo
 
 def _pedestal(length: float, width: float, top_length: float, top_width: float, height: float) -> Body:
     top = _centred(top_length), _centred(top_width)
-    sites = [
+    sites: list[Site] = [
         Face("the top face", 2, 1, height, top, height, "the body"),
         Face("the underside", 2, -1, 0, top, height, "the body"),
     ]
-    code = f"cq.Workplane().rect({n(length, width)}).workplane(offset={n(height)}).rect({n(top_length, top_width)}).loft(ruled=True)"
-    words = "a loft with four flat sloping sides, from a rectangle up to a smaller one. Both are centred on the Z axis, and the larger lies on Z = 0."
+    code = (
+        f"cq.Workplane().rect({n(length, width)}).workplane(offset={n(height)})"
+        f".rect({n(top_length, top_width)}).loft(ruled=True)"
+    )
+    words = (
+        "a loft with four flat sloping sides, from a rectangle up to a smaller one. Both are centred on "
+        "the Z axis, and the larger lies on Z = 0."
+    )
     edges = [
         Datum(f"the {sign}{'XY'[axis]} edge of the top face", axis, top[axis][end], 1 - 2 * end)
         for axis in (0, 1)

@@ -29,14 +29,18 @@ _ORDERS = {
     "train": (
         "change order",
         "This program builds revision A of a part.\n\n```python\n{program}```\n\nThe body is {body}\n\n"
-        "Change order for revision B:\n{changes}\n\nEach feature stays on its face or edges, and must still follow its rule:\n{rules}\n\n"
+        "Change order for revision B:\n{changes}\n\n"
+        "Each feature stays on its face or edges, and must still follow its rule:\n{rules}\n\n"
         "Sizes that are not named here do not change. Write the whole program for revision B.",
     ),
     "test": (
         "redesign",
-        "The customer wants another size. These are the differences:\n{changes}\n\nWe are working from {body}\n\n"
-        "The features travel with the faces or edges that they are on, and these constraints hold before and after:\n{rules}\n\n"
-        "Keep every other size as the old model has it, and send back a complete new model. The old one is:\n\n```python\n{program}```",
+        "The customer wants another size. These are the differences:\n{changes}\n\n"
+        "We are working from {body}\n\n"
+        "The features travel with the faces or edges that they are on, and these constraints hold before "
+        "and after:\n{rules}\n\n"
+        "Keep every other size as the old model has it, and send back a complete new model. The old one "
+        "is:\n\n```python\n{program}```",
     ),
 }
 
@@ -74,13 +78,17 @@ def _edit(dice: Dice, recipe: Recipe, split: TaskSplit) -> Request | None:
 _REPORTS = {
     "train": (
         "inspection report",
-        "The part from this program failed inspection.\n\n```python\n{program}```\n\nThe body is right. It is {body}\n\n"
-        "Inspection report:\n{report}\n\nWrite the whole program with the faults mended, and change nothing else.",
+        "The part from this program failed inspection.\n\n```python\n{program}```\n\n"
+        "The body is right. It is {body}\n\n"
+        "Inspection report:\n{report}\n\nWrite the whole program with the faults mended, and change "
+        "nothing else.",
     ),
     "test": (
         "rejection",
-        "Quality control sent a sample back with these findings:\n{report}\n\nThey found nothing wrong with the body, which is {body}\n\n"
-        "Put right only what they flagged, and return the complete model. The sample was made from:\n\n```python\n{program}```",
+        "Quality control sent a sample back with these findings:\n{report}\n\n"
+        "They found nothing wrong with the body, which is {body}\n\n"
+        "Put right only what they flagged, and return the complete model. The sample was made from:\n\n"
+        "```python\n{program}```",
     ),
 }
 
@@ -114,7 +122,8 @@ def _fault(dice: Dice, recipe: Recipe, index: int) -> tuple[Placed[Any] | None, 
         ]
         return (
             None,
-            f"{subject}: missing. It should be as follows. {line(entry(index, replace(rule, anchors=anchors), right))}",
+            f"{subject}: missing. It should be as follows. "
+            f"{line(entry(index, replace(rule, anchors=anchors), right))}",
         )
     if right.at and dice.chance(0.4):
         axis = dice.pick(list(right.at))

@@ -173,5 +173,8 @@ class Rib(_Oblong):
     def code(self, placed: OnFace) -> str:
         height = placed["height"]
         crest = n(*turned(placed, (placed["length"] - 2 * height, placed["width"])))
-        rib = f"{workplane(placed)}{self.outline(placed)}.workplane(offset={n(height * outwards(placed))}).rect({crest})"
+        rib = (
+            f"{workplane(placed)}{self.outline(placed)}.workplane(offset={n(height * outwards(placed))})"
+            f".rect({crest})"
+        )
         return f"result = result.union({rib}.loft(ruled=True))"

@@ -90,7 +90,10 @@ def _email(body: str, sizes: Sizes, features: Sequence[Entry]) -> str:
         + f". Use {listed(dict(reversed(list(each.sizes.items()))), '{value} for the {name}')}."
         for each in features
     ]
-    start = f"Could you draw something up for the shop? Start from {body} Use {listed(sizes, '{value} for the {name}')}."
+    start = (
+        f"Could you draw something up for the shop? Start from {body} "
+        f"Use {listed(sizes, '{value} for the {name}')}."
+    )
     return "\n\n".join(
         [start, *asks, "That is everything. Please keep to this origin, as the model drops into an assembly."]
     )

@@ -32,7 +32,10 @@ class Family(NamedTuple):
 
 def _drilled(plane: str, places: Sequence[Sequence[float]], diameter: float, reach: float) -> str:
     points = ", ".join(f"({n(*place)})" for place in places)
-    tool = f'cq.Workplane("{plane}").pushPoints([{points}]).circle({n(diameter / 2)}).extrude({n(reach)}, both=True)'
+    tool = (
+        f'cq.Workplane("{plane}").pushPoints([{points}]).circle({n(diameter / 2)})'
+        f".extrude({n(reach)}, both=True)"
+    )
     return f"result = result.cut({tool})\n"
 
 
@@ -112,7 +115,8 @@ def _enclosure(span: float, bolt: float, thickness: float, width: float, height:
     ]
     points = ", ".join(f"({n(*place)})" for place in posts)
     code = (
-        f'result = cq.Workplane().rect({n(2 * (x + 2 + wall), 2 * (y + 2 + wall))}).extrude({n(height)}).faces(">Z").shell({n(-wall)})\n'
+        f"result = cq.Workplane().rect({n(2 * (x + 2 + wall), 2 * (y + 2 + wall))}).extrude({n(height)})"
+        f'.faces(">Z").shell({n(-wall)})\n'
         f"posts = cq.Workplane(origin=(0, 0, {n(wall)})).pushPoints([{points}])\n"
         f"result = result.union(posts.circle({n(bolt / 2 + 2.5)}).circle({n(bolt / 2)}).extrude(6))\n"
     )
@@ -143,7 +147,11 @@ def _clamp(span: float, bolt: float, thickness: float, pipe: float, width: float
     ]
 
     def arch(size: float) -> str:
-        return f'cq.Workplane("XZ").moveTo({n(size)}, 0).vLine({n(radius)}).threePointArc((0, {n(radius + size)}), ({n(-size, radius)})).vLine({n(-radius)}).close().extrude({n(side)}, both=True)'
+        return (
+            f'cq.Workplane("XZ").moveTo({n(size)}, 0).vLine({n(radius)})'
+            f".threePointArc((0, {n(radius + size)}), ({n(-size, radius)})).vLine({n(-radius)}).close()"
+            f".extrude({n(side)}, both=True)"
+        )
 
     code = f"result = cq.Workplane().rect({n(2 * reach, width)}).extrude({n(thickness)})\n"
     code += f"result = result.union({arch(outer)})\nresult = result.cut({arch(radius)})\n" + _drilled(
@@ -165,7 +173,10 @@ def _coupler(span: float, bolt: float, thickness: float, small: float, large: fl
         keep_out("the driven shaft's way in", rod((0, 0, half + 2), (0, 0, length + 20), large)),
     ]
     outside = large / 2 + wall
-    code = f'result = cq.Workplane().circle({n(outside)}).extrude({n(length)}).faces(">Z").hole({n(large)}, {n(half)})\n'
+    code = (
+        f'result = cq.Workplane().circle({n(outside)}).extrude({n(length)}).faces(">Z")'
+        f".hole({n(large)}, {n(half)})\n"
+    )
     code += _drilled("XY", [(0, 0)], small, length) + _drilled("YZ", screws, bolt, 40)
     return Design(
         needs, code, pi * (outside**2 * length - (small**2 + large**2) / 4 * half), 3, 5, "XZ", None
@@ -185,8 +196,10 @@ def _crank(span: float, bolt: float, thickness: float, short: float, pivot: floa
     ]
     code = (
         f"result = cq.Workplane().circle({n(hub)}).extrude({n(thick)})\n"
-        f"result = result.union(cq.Workplane().center({n(span / 2)}, 0).slot2D({n(span + arm, arm)}).extrude({n(thick)}))\n"
-        f"result = result.union(cq.Workplane().center(0, {n(short / 2)}).slot2D({n(short + arm, arm)}, 90).extrude({n(thick)}))\n"
+        f"result = result.union(cq.Workplane().center({n(span / 2)}, 0).slot2D({n(span + arm, arm)})"
+        f".extrude({n(thick)}))\n"
+        f"result = result.union(cq.Workplane().center(0, {n(short / 2)}).slot2D({n(short + arm, arm)}, 90)"
+        f".extrude({n(thick)}))\n"
     )
     code += _drilled("XY", pins, bolt, 20) + _drilled("XY", [(0, 0)], pivot, 20)
     return Design(needs, code, (pi * hub**2 + arm * (span + short + arm - 1.7 * hub)) * thick, 3, 3, "XY", Z)
@@ -208,7 +221,8 @@ def _pillow(span: float, bolt: float, thickness: float, bearing: float, width: f
     code = (
         f"result = cq.Workplane().rect({n(2 * reach, width)}).extrude({n(base)})\n"
         f"result = result.union(cq.Workplane().rect(10, {n(width)}).extrude({n(axis)}))\n"
-        f'result = result.union(cq.Workplane("XZ").center(0, {n(axis)}).circle({n(outer)}).extrude({n(side)}, both=True))\n'
+        f'result = result.union(cq.Workplane("XZ").center(0, {n(axis)}).circle({n(outer)})'
+        f".extrude({n(side)}, both=True))\n"
     )
     code += _drilled("XZ", [(0, axis)], bearing, 30) + _drilled("XY", ears, bolt, base)
     return Design(

@@ -71,8 +71,8 @@ def _holes(need: Need) -> str:
     lines = f"on the line{'s' * (len(points) > 1)} through {', '.join(points)}"
     lines += ", two to a line, one in each wall that it crosses" * (len(points) < need["count"])
     return (
-        f"It has {need['count']} round {sort} hole{'s' * several} of diameter {n(need['diameter'])}{depth}, parallel to "
-        f"{_way(need['axis'])[1]}, {lines}."
+        f"It has {need['count']} round {sort} hole{'s' * several} of diameter "
+        f"{n(need['diameter'])}{depth}, parallel to {_way(need['axis'])[1]}, {lines}."
     )
 
 
@@ -96,8 +96,9 @@ _WORDS: dict[str, Callable[[Need], str]] = {
     ),
     "symmetric": _symmetric,
     "overhang": lambda need: (
-        f"It prints without support when {_way(need['direction'])} is up: apart from what lies on the bed, no surface "
-        f"overhangs by more than {n(need['max'])} degrees from upright, the roofs of holes included."
+        f"It prints without support when {_way(need['direction'])} is up: apart from what lies on the bed, "
+        f"no surface overhangs by more than {n(need['max'])} degrees from upright, the roofs of holes "
+        "included."
     ),
     "through_holes": lambda need: f"Counting openings of any shape, exactly {need['value']} pass through it.",
 }

@@ -6,8 +6,9 @@ from gaugeblock.tasks.cad_tasks import Form, TaskSplit
 from gaugeblock.tasks.designs.needs import Need, stated
 
 _TERMS = (
-    "It must be one valid solid. A hole is a full, clear cylinder: a through hole is open at both ends, with free space "
-    "beyond them, and a blind one is closed, or narrows, at one end. Places and sizes are held to 0.1, but limits are exact."
+    "It must be one valid solid. A hole is a full, clear cylinder: a through hole is open at both ends, "
+    "with free space beyond them, and a blind one is closed, or narrows, at one end. Places and sizes are "
+    "held to 0.1, but limits are exact."
 )
 # Each has a frame, and a line for each requirement.
 WORDINGS: dict[TaskSplit, dict[str, tuple[str, str]]] = {
@@ -17,17 +18,20 @@ WORDINGS: dict[TaskSplit, dict[str, tuple[str, str]]] = {
             "{number}. {name}: {words}",
         ),
         "table": (
-            "We need {purpose}. The shape is yours to choose.\n\n| Item | Requirement |\n|---|---|\n{lines}\n\n{terms}",
+            "We need {purpose}. The shape is yours to choose.\n\n| Item | Requirement |\n|---|---|\n"
+            "{lines}\n\n{terms}",
             "| {name} | {words} |",
         ),
     },
     "test": {
         "tender": (
-            "INVITATION TO TENDER for {purpose}.\n{terms}\nA bid is accepted if its model passes each clause.\n\n{lines}",
+            "INVITATION TO TENDER for {purpose}.\n{terms}\n"
+            "A bid is accepted if its model passes each clause.\n\n{lines}",
             "Clause {number} ({name}). {words}",
         ),
         "message": (
-            "Have you time to sketch out {purpose}? I don't mind how it looks.\n\n{lines}\n\nAs usual: {terms}",
+            "Have you time to sketch out {purpose}? I don't mind how it looks.\n\n{lines}\n\n"
+            "As usual: {terms}",
             "About the {name}. {words}",
         ),
     },

@@ -81,7 +81,10 @@ class Countersink(Hole):
     def code(self, placed: OnFace) -> str:
         inwards = n(*(-placed.site.sign * (axis == placed.site.axis) for axis in range(3)))
         sizes = n(placed[self._MOUTH] / 2, placed["diameter"] / 2, self._sunk(placed))
-        return f"{super().code(placed)}\nresult = result.cut(cq.Solid.makeCone({sizes}, {centre(placed)}, ({inwards})))"
+        return (
+            f"{super().code(placed)}\nresult = result.cut(cq.Solid.makeCone({sizes}, {centre(placed)}, "
+            f"({inwards})))"
+        )
 
     def _sunk(self, placed: OnFace) -> float:
         return (placed[self._MOUTH] - placed["diameter"]) / 2
@@ -110,7 +113,10 @@ class Row(Hole):
         return f".rarray({n(*pitches, *counts)}){super().outline(placed)}"
 
     def words(self, placed: OnFace) -> str:
-        return f"a straight row of evenly spaced holes {through(placed)}, running along {placed.lengthwise}, whose centre is the middle of the row"
+        return (
+            f"a straight row of evenly spaced holes {through(placed)}, running along {placed.lengthwise}, "
+            "whose centre is the middle of the row"
+        )
 
 
 class FourHoles(Hole):
@@ -132,10 +138,16 @@ class FourHoles(Hole):
         return apart and super().is_sound(placed)
 
     def outline(self, placed: OnFace) -> str:
-        return f".rarray({n(*(placed[name] for name in self._spacings(placed.site)))}, 2, 2){super().outline(placed)}"
+        return (
+            f".rarray({n(*(placed[name] for name in self._spacings(placed.site)))}, 2, "
+            f"2){super().outline(placed)}"
+        )
 
     def words(self, placed: OnFace) -> str:
-        return f"a pattern of four holes {through(placed)}, at the corners of a rectangle, whose centre is the pattern's"
+        return (
+            f"a pattern of four holes {through(placed)}, at the corners of a rectangle, whose centre is "
+            "the pattern's"
+        )
 
     def _spacings(self, site: Face) -> list[str]:
         return [f"centre spacing along {AXES[axis]}" for axis in site.axes]
@@ -167,4 +179,7 @@ class BoltCircle(Hole):
 
     def words(self, placed: OnFace) -> str:
         first = AXES[placed.site.axes[0]]
-        return f"a circle of evenly spaced holes {through(placed)}, one of them straight along +{first} from the circle's centre"
+        return (
+            f"a circle of evenly spaced holes {through(placed)}, one of them straight along +{first} from "
+            "the circle's centre"
+        )

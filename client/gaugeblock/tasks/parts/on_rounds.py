@@ -124,4 +124,7 @@ class CrossHole(_RoundFeature):
 
     def code(self, placed: OnRound) -> str:
         plane = f'cq.Workplane("{"XZ" if placed.turn % 2 else "YZ"}", origin=(0, 0, {n(placed.at[2])}))'
-        return f"result = result.cut({plane}.circle({n(placed['diameter'] / 2)}).extrude({n(placed.site.radius + 1)}, both=True))"
+        return (
+            f"result = result.cut({plane}.circle({n(placed['diameter'] / 2)})"
+            f".extrude({n(placed.site.radius + 1)}, both=True))"
+        )

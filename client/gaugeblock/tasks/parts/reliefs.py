@@ -45,7 +45,10 @@ class Pocket(_Oblong):
 
     def code(self, placed: OnFace) -> str:
         block = extruded(placed, self.outline(placed), -placed["depth"])
-        return f'result = result.cut({block}.edges("|{AXES[placed.site.axis]}").fillet({n(placed["corner radius"])}))'
+        return (
+            f'result = result.cut({block}.edges("|{AXES[placed.site.axis]}")'
+            f".fillet({n(placed['corner radius'])}))"
+        )
 
 
 class Window(_Oblong):
@@ -92,7 +95,10 @@ class Socket(FaceFeature):
         return f".polygon(6, {n(placed['size across corners'])})"
 
     def words(self, placed: OnFace) -> str:
-        return f"a regular hexagonal recess with a flat floor, with two opposite corners in line along {AXES[placed.site.axes[0]]}"
+        return (
+            "a regular hexagonal recess with a flat floor, with two opposite corners in line along "
+            f"{AXES[placed.site.axes[0]]}"
+        )
 
 
 class RingGroove(FaceFeature):
@@ -166,8 +172,8 @@ class Rib(_Oblong):
 
     def words(self, placed: OnFace) -> str:
         return (
-            f"a rib that stands out from the face, {_lies(placed)}; its long sides are square to the face, and both ends "
-            "slope in at 45 degrees from foot to crest, so its length is that of its foot"
+            f"a rib that stands out from the face, {_lies(placed)}; its long sides are square to the face, "
+            "and both ends slope in at 45 degrees from foot to crest, so its length is that of its foot"
         )
 
     def code(self, placed: OnFace) -> str:

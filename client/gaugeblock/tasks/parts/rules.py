@@ -57,7 +57,10 @@ class Anchor(NamedTuple):
             return f"{n(self.offset)} mm inwards from {self.source}"
         if not self.offset:
             return f"at the same {axis} as the centre of {tag(self.source)}"
-        return f"{n(abs(self.offset))} further along {'+-'[self.offset < 0]}{axis} than the centre of {tag(self.source)}"
+        return (
+            f"{n(abs(self.offset))} further along {'+-'[self.offset < 0]}{axis} than the centre of "
+            f"{tag(self.source)}"
+        )
 
 
 @dataclass(frozen=True)

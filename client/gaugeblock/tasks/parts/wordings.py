@@ -52,8 +52,10 @@ def line(each: Entry) -> str:
 
 def _prose(body: str, sizes: Sizes, features: Sequence[Entry]) -> str:
     paragraphs = [
-        f"On {each.site} there is {each.shape} ({each.tag}). {listed(each.sizes, 'Its {name} is {value}.', ' ')}"
-        + f" Its centre is {each.place}." * bool(each.place)
+        f"On {each.site} there is {each.shape} ({each.tag}). "
+        f"{listed(each.sizes, 'Its {name} is {value}.', ' ')}"
+        + f" Its centre is {each.place}."
+        * bool(each.place)
         for each in features
     ]
     start = f"Model this part. Its body is {body} {listed(sizes, 'The {name} is {value}.', ' ')}"
@@ -64,12 +66,14 @@ def _prose(body: str, sizes: Sizes, features: Sequence[Entry]) -> str:
 
 def _table(body: str, sizes: Sizes, features: Sequence[Entry]) -> str:
     rows = (
-        f"| {each.tag} | {each.shape} | {each.site} | {listed(each.sizes, between='; ')} | {each.place or '-'} |"
+        f"| {each.tag} | {each.shape} | {each.site} | {listed(each.sizes, between='; ')} | "
+        f"{each.place or '-'} |"
         for each in features
     )
     return "\n".join(
         [
-            f"Build the part in these tables, in the position given and with nothing added.\n\nThe body is {body}\n",
+            "Build the part in these tables, in the position given and with nothing added.\n\n"
+            f"The body is {body}\n",
             f"| Body size | mm |\n|---|---|\n{listed(sizes, '| {name} | {value} |', chr(10))}\n",
             "| Feature | What | On | Sizes | Centre |\n|---|---|---|---|---|",
             *rows,

@@ -17,8 +17,11 @@ from gaugeblock.kinds import registry
 from gaugeblock.kinds.base import Kind
 from gaugeblock.requirements import Requirement
 from gaugeblock.text import printable
-from gaugeblock_evaluation.jsonl import MAX_ANSWER_BYTES, BadFile, Line, read_lines
+from gaugeblock.trainers.labels import read_label
+from gaugeblock_evaluation.columns import COLUMNS
+from gaugeblock_evaluation.jsonl import MAX_ANSWER_BYTES, BadFile, Line
 from gaugeblock_evaluation.references import ReferenceReader
+from gaugeblock_evaluation.tables import read_table
 
 _KINDS = registry.KINDS.values()
 # Here null is an empty reply. In any other column it is an empty cell.
@@ -61,6 +64,12 @@ class Answer:
     """Changes with the row's content and the rules that it is scored by, not with how it is spelled."""
     unscored: Result | None
     """Set where there is nothing to score."""
+    unit: str = "line"
+    """What `line` counts."""
+
+    @property
+    def place(self) -> str:
+        return f"{self.unit} {self.line}"
 
 
 def count_answers(path: Path) -> int:
@@ -71,7 +80,12 @@ def count_answers(path: Path) -> int:
     if not first:
         raise BadFile(f"{path} holds no answers")
     if not readable:
-        raise BadFile(f"{path} should hold one JSON object a line, but line {first.number} {first.problem}")
+        wanted = (
+            "should hold one JSON object a line, but"
+            if first.unit == "line" and not first.fields
+            else "has no sound row:"
+        )
+        raise BadFile(f"{path} {wanted} {first.unit} {first.number} {first.problem}")
     return count
 
 
@@ -92,7 +106,7 @@ def read_answers(path: Path, choices: Choices) -> Iterator[Answer]:
         rules += ["drawing"] * ("drawing" in submission)
         digest = hashlib.sha256(json.dumps([content, rules], sort_keys=True).encode()).hexdigest()[:16]
         size = len(line.raw) + references.bytes_read - read_before
-        yield Answer(row, line.number, size, columns, submission, digest, unscored)
+        yield Answer(row, line.number, size, columns, submission, digest, unscored, line.unit)
 
 
 def recorded_rules(submission: dict[str, Any]) -> dict[str, Any]:
@@ -119,26 +133,25 @@ def kind_for(row: dict[str, Any], choices: Choices) -> Kind:
 def _answer_lines(path: Path) -> Iterator[Line]:
     """A run file's `meta` line names the model of the rows below it, and an `end` line is no answer."""
     model = None
-    with path.open("rb") as file:
-        for line in read_lines(file, MAX_ANSWER_BYTES):
-            if list(line.fields) == ["meta"] and isinstance(meta := line.fields["meta"], dict):
-                model = meta.get("model")
-                continue
-            if model is not None and list(line.fields) == ["end"]:
-                continue
-            if model is not None and line.fields.get("model") is None:
-                line.fields["model"] = model
-            yield line
+    for line in read_table(path, COLUMNS, MAX_ANSWER_BYTES):
+        if list(line.fields) == ["meta"] and isinstance(meta := line.fields["meta"], dict):
+            model = meta.get("model")
+            continue
+        if model is not None and list(line.fields) == ["end"]:
+            continue
+        if model is not None and line.fields.get("model") is None:
+            line.fields["model"] = model
+        yield line
 
 
 def _interpret(line: Line, choices: Choices) -> tuple[dict[str, Any], Result | None]:
     if line.problem:
-        return {}, Result.refused({}, InvalidSubmission(f"the line {line.problem}"))
+        return {}, Result.refused({}, InvalidSubmission(f"the {line.unit} {line.problem}"))
     given = _given(line.fields, choices)
     submission, unscored = _labels(given), None
     try:
-        submission |= _fields(kind_for(given, choices), given, choices)
-    except InvalidFields as error:
+        submission |= _as_labelled(given, choices) or _fields(kind_for(given, choices), given, choices)
+    except InvalidSubmission as error:
         unscored = Result.refused(submission, error)
     if failure := given.get("api_error"):
         unscored = Result.unscored(submission, "unavailable", printable(f"the model call failed: {failure}"))
@@ -156,6 +169,17 @@ def _given(columns: dict[str, Any], choices: Choices) -> dict[str, Any]:
     if "kind" in given or len(_fitting_kinds(choices.defaults | given)) == 1:
         return choices.defaults | given
     return given
+
+
+def _as_labelled(given: dict[str, Any], choices: Choices) -> dict[str, Any] | None:
+    """For a task's row with a reply added. Its other columns, such as `text`, describe the task."""
+    if not {"label", "completion"} <= given.keys() or _fitting_kinds(given):
+        return None
+    stated = registry.find(given.get("kind"))
+    kind, fields = read_label(given["label"], registry.find(choices.kind) or stated)
+    unknown = {name: value for name, value in fields.items() if name not in kind.submission.model_fields}
+    receiver = given["receiver"] or "" if "receiver" in given else None
+    return _fields(kind, fields | kind.reply_fields(given["completion"], receiver), choices) | unknown
 
 
 def _fields(kind: Kind, given: dict[str, Any], choices: Choices) -> dict[str, Any]:

@@ -22,6 +22,8 @@ class Line(NamedTuple):
     raw: bytes
     fields: dict[str, Any]
     problem: str | None = None
+    unit: str = "line"
+    """What `number` counts."""
 
 
 def read_lines(file: IO[bytes], limit: int) -> Iterator[Line]:
@@ -35,11 +37,15 @@ def read_lines(file: IO[bytes], limit: int) -> Iterator[Line]:
             yield line
 
 
+def loads(text: str) -> Any:
+    return json.loads(text, parse_float=_finite, parse_constant=_finite)
+
+
 def _parse(number: int, raw: bytes) -> Line | None:
     try:
         if not (text := raw.decode("utf-8-sig").strip()):
             return None
-        fields = json.loads(text, parse_float=_finite, parse_constant=_finite)
+        fields = loads(text)
     except UnicodeDecodeError:
         problem = "is not UTF-8; save the file as UTF-8"
     except json.JSONDecodeError as error:

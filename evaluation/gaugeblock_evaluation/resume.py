@@ -59,7 +59,7 @@ class ResultsFile:
                 raise BadFile(f"{self._path} has more rows than the input. {_WAY_OUT}")
             if stamp.digest != answer.digest and result.status == "scored":
                 raise BadFile(
-                    f"the input or the options changed: line {answer.line} is not what line {line.number} "
+                    f"the input or the options changed: {answer.place} is not what line {line.number} "
                     f"of {self._path} was scored from. {_WAY_OUT}"
                 )
             if not line.raw.endswith(b"\n"):

@@ -49,7 +49,7 @@ class _Request:
         for answer in self._batch:
             result = answer.unscored or next(results)
             if result.status == "unavailable" and not answer.unscored:
-                raise Unavailable(f"line {answer.line}: {result.detail}")
+                raise Unavailable(f"{answer.place}: {result.detail}")
             yield answer, result
 
     def _score(self, service: BlockingScorer) -> None:

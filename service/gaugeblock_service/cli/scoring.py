@@ -19,6 +19,7 @@ from gaugeblock.replies import Extraction
 from gaugeblock.requirements import load
 from gaugeblock.submissions import Alignment, CadScorer, RewardMode, parse_submission, read_reference
 from gaugeblock.text import printable
+from gaugeblock_evaluation import tables
 from gaugeblock_evaluation.answers import Answer, Choices, kind_for
 from gaugeblock_evaluation.jsonl import BadFile
 from gaugeblock_evaluation.scoring import FileRun
@@ -33,14 +34,16 @@ from gaugeblock_service.settings import Settings
 commands = typer.Typer()
 
 BAD_LINES_EXIT = 3
-_ROW_SUFFIXES, _ANSWER_SUFFIXES = (".jsonl", ".ndjson", ".json"), (".py", ".md")
+_ROW_SUFFIXES, _ANSWER_SUFFIXES = (*tables.SUFFIXES, *tables.SPREADSHEETS), (".py", ".md")
 
 
 @commands.command()
 @with_settings(*LOCAL_SETTINGS)
 def score(
     settings: Settings,
-    file: Annotated[Path, typer.Argument(help="One program or reply, or a JSON Lines file of answers.")],
+    file: Annotated[
+        Path, typer.Argument(help="One program or reply, or answers as JSON Lines, JSON, CSV or Parquet.")
+    ],
     spec: Annotated[
         str | None,
         typer.Option(help="A bundled id such as plate-01, or JSON. In a file: for rows with none."),
@@ -108,7 +111,7 @@ def score(
     if len(targeted) > 1:
         raise typer.BadParameter(f"does not go with {targeted[0]}", param_hint=targeted[1])
     if single and out:
-        raise typer.BadParameter("is for a .jsonl file; for one answer, use --json", param_hint="--out")
+        raise typer.BadParameter("is for a file of answers; for one answer, use --json", param_hint="--out")
     if drawing and not single:
         raise typer.BadParameter("is for one answer; for a file, use --drawings", param_hint="--drawing")
     if drawings and single:
@@ -198,7 +201,7 @@ def _score_rows(
         def on_result(answer: Answer, result: Result) -> None:
             advance(1)
             if result.status == "invalid":
-                print(printable(f"{file}, line {answer.line}: {result.detail}", 2000), file=sys.stderr)
+                print(printable(f"{file}, {answer.place}: {result.detail}", 2000), file=sys.stderr)
 
         run.on_result = on_result
         if out:

@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from gaugeblock_evaluation.breakdowns import Breakdowns, break_down
 from gaugeblock_evaluation.intervals import Estimate
-from gaugeblock_evaluation.ranking import Leaderboard, leaderboard
+from gaugeblock_evaluation.ranking import Leaderboard, Standing, leaderboard
 from gaugeblock_evaluation.runs import Collection, Key, Run
+from gaugeblock_evaluation.sections import Section, sections
 from gaugeblock_evaluation.stored import Row, feedback_of
 from gaugeblock_evaluation.summaries import Summary, summarise
 
@@ -35,6 +37,14 @@ class Report:
     """The first kind with a fixed set of tasks. The others are summed up."""
     failures: dict[str, Failures] = dataclasses.field(default_factory=dict)
     """Of the kinds that are summed up."""
+    breakdowns: dict[str, Breakdowns] = dataclasses.field(default_factory=dict)
+
+    def lines_of(self, kind: str) -> Sequence[Standing | Summary]:
+        return self.cad.standings if self.cad and kind == self.ranked_kind else self.summaries[kind]
+
+    def sections_of(self, kind: str) -> list[Section]:
+        order = [(line.model, line.baseline) for line in self.lines_of(kind)]
+        return sections(self.breakdowns[kind], order) if kind in self.breakdowns else []
 
     def title_of(self, kind: str) -> str:
         return feedback_of(kind).title or kind
@@ -55,6 +65,11 @@ class Report:
             models[self.ranked_kind], kinds[self.ranked_kind]["split"] = self.cad.standings, self.cad.split
         for kind, lines in models.items():
             kinds[kind] |= {**self.rules.get(kind, {}), "models": list(map(dataclasses.asdict, lines))}
+        for kind, breakdowns in self.breakdowns.items():
+            for line in kinds[kind]["models"]:
+                line |= breakdowns.models[line["model"], line["baseline"]].as_json()
+            if breakdowns.features:
+                kinds[kind]["features"] = list(map(dataclasses.asdict, breakdowns.features))
         return {"kinds": kinds, "notes": self.notes}
 
 
@@ -64,6 +79,7 @@ def build_report(paths: Sequence[Path], examples: int = 3) -> Report:
     by_kind: dict[str, dict[Key, Run]] = defaultdict(dict)
     for key, run in collection.runs.items():
         by_kind[key.kind][key] = run
+    breakdowns = {kind: break_down(runs) for kind, runs in by_kind.items()}
     ranked_kind = next((kind for kind in by_kind if feedback_of(kind).benchmark), "")
     ranked = by_kind.pop(ranked_kind, {})
     return Report(
@@ -74,6 +90,7 @@ def build_report(paths: Sequence[Path], examples: int = 3) -> Report:
         notes=_notes(collection),
         ranked_kind=ranked_kind,
         failures={kind: _failures(runs, examples) for kind, runs in by_kind.items()},
+        breakdowns=breakdowns,
     )
 
 

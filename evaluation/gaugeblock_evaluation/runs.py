@@ -1,5 +1,6 @@
 """Sorting result rows into runs, and choosing the run that counts for each model and tier."""
 
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -24,6 +25,13 @@ class Entry(NamedTuple):
     reward: float
     metrics: dict[str, float]
     checks: dict[str, bool]
+    passed: bool = False
+    task: bytes = b""
+    task_id: str = ""
+    level: str = ""
+    turns: tuple[bool, ...] = ()
+    """Whether each turn's answer passed."""
+    features: tuple[tuple[str, bool], ...] = ()
 
 
 class Key(NamedTuple):
@@ -51,6 +59,13 @@ class Run:
     @property
     def scored(self) -> list[Entry]:
         return [entry for entry in self.entries if entry.status == "scored"]
+
+    def overlaps(self, other: "Run") -> bool:
+        """Whether they share a task. Tasks with different ids may share a reference."""
+        ours, theirs = ({entry.task_id for entry in run.entries} for run in (self, other))
+        if not self.ranked and "" not in ours | theirs and ours.isdisjoint(theirs):
+            return False
+        return bool((self.specs & other.specs) - {""})
 
     def doubts(self, tier: str) -> list[str]:
         """Why its figures are provisional."""
@@ -128,9 +143,7 @@ class Collection:
                 run.mistakes[label] += 1
                 if run.mistakes[label] <= self._examples:
                     run.examples.append((label, row))
-        checks = {printable(check.name): check.passed for check in row.checks}
-        outcome = printable(row.outcome or "")
-        run.entries.append(Entry(row.spec_key, row.status, outcome, row.reward or 0, row.metrics, checks))
+        run.entries.append(_entry(row))
 
     def _check_rules(self, row: Row, path: Path) -> None:
         kind = printable(row.kind or "")
@@ -154,7 +167,7 @@ class Collection:
         """The latest clean run, else the latest. Runs that share no spec are shards of one."""
         whole: list[Run] = []
         for run in runs:
-            if whole and not (whole[-1].specs & run.specs) - {""}:
+            if whole and not whole[-1].overlaps(run):
                 whole[-1].entries += run.entries
                 whole[-1].examples += run.examples
                 whole[-1].gaps += run.gaps
@@ -167,3 +180,20 @@ class Collection:
         chosen = (clean or whole)[-1]
         self.superseded += sum(len(run.entries) for run in whole if run is not chosen)
         return chosen
+
+
+def _entry(row: Row) -> Entry:
+    return Entry(
+        spec=row.spec_key,
+        status=row.status,
+        outcome=printable(row.outcome or ""),
+        reward=row.reward or 0,
+        metrics=row.metrics,
+        checks={printable(name): passed for name, passed in row.verdicts},
+        passed=row.feedback.passes(row.outcome or ""),
+        task=row.task_key,
+        task_id=row.text("task_id"),
+        level=row.level,
+        turns=row.turn_passes,
+        features=tuple((sys.intern(printable(name)), passed) for name, passed in row.feedback.features(row)),
+    )

@@ -1,6 +1,8 @@
 """Reading results files back."""
 
+import hashlib
 import json
+import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -67,6 +69,30 @@ class Row(Result):
 
     def text(self, column: str) -> str:
         return _name(self._columns.get(column))
+
+    @property
+    def verdicts(self) -> list[tuple[str, bool]]:
+        return [(check.name, check.passed) for check in self.checks]
+
+    @property
+    def level(self) -> str:
+        """A data frame makes 3.0 of 3 in a column that has gaps."""
+        return re.sub(r"^(\d+)\.0$", r"\1", self.text("level"))
+
+    @property
+    def task_key(self) -> bytes:
+        """Equal for the samples of one task. Empty if the task is not known."""
+        subject, name = self.feedback.subject(self), self.text("task_id")
+        # One reference may be asked for in several ways.
+        marks = [subject, self.tier, self.level, name or self._columns.get("prompt")]
+        return hashlib.sha256(json.dumps(marks, sort_keys=True).encode()).digest() if subject or name else b""
+
+    @property
+    def turn_passes(self) -> tuple[bool, ...]:
+        """The last is by this row's own outcome, since it may have been scored again by other rules."""
+        if not isinstance(outcomes := self._columns.get("turn_outcomes"), list) or not outcomes:
+            return ()
+        return tuple(self.feedback.passes(str(outcome)) for outcome in (*outcomes[:-1], self.outcome))
 
     @property
     def feedback(self) -> Feedback:

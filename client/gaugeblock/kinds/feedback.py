@@ -26,6 +26,10 @@ class StoredAnswer(Protocol):
     @property
     def metrics(self) -> Mapping[str, float]: ...
     @property
+    def verdicts(self) -> list[tuple[str, bool]]:
+        """Each check's name, and whether it passed."""
+
+    @property
     def failed_checks(self) -> list[str]: ...
     @property
     def program(self) -> str: ...
@@ -76,6 +80,17 @@ class Feedback:
     def task(self, answer: StoredAnswer) -> str:
         """Equal for answers to the same task. Empty if that is not known."""
         return ""
+
+    def subject(self, answer: StoredAnswer) -> str:
+        """As `task`, for telling the samples of one task. It does not decide which runs are shards."""
+        return self.task(answer)
+
+    def passes(self, outcome: str) -> bool:
+        return outcome == "pass"
+
+    def features(self, answer: StoredAnswer) -> list[tuple[str, bool]]:
+        """What each check is of, in words that hold from task to task, and whether it passed."""
+        return answer.verdicts
 
     def mistake(self, answer: StoredAnswer) -> str:
         """A few words on what is wrong with a part that was built and did not pass."""

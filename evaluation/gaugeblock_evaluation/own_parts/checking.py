@@ -34,7 +34,7 @@ def checked(
     service: BlockingScorer,
     advance: Callable[[int], None],
 ) -> Iterator[Draft]:
-    """The drafts that can be scored, with their whole options. Adds to `found`'s remarks. Raises Unavailable."""
+    """The sound drafts, with their whole options. Adds to `found`'s remarks. Raises Unavailable."""
     drafts = []
     for draft in found.drafts:
         try:

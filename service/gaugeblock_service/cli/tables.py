@@ -28,6 +28,7 @@ def _blocks(report: Report) -> Iterator[Table | Text]:
         kind = report.ranked_kind
         yield Text(f"{report.title_of(kind)}, {report.cad.split} split, {report.rules_of(kind)}", "bold")
         yield from _leaderboard(report.cad)
+        yield from _sections(report, kind)
     for kind, summaries in report.summaries.items():
         yield Text(f"{kind}, {report.rules_of(kind)}", "bold")
         if figures := FIGURES.get(kind):
@@ -39,6 +40,7 @@ def _blocks(report: Report) -> Iterator[Table | Text]:
             yield _table(headings, rows)
         yield _table(_COUNTS, [[_name(each), *_counts(each)] for each in summaries])
         yield from _caveats(summaries)
+        yield from _sections(report, kind)
     yield from (Text(note, "yellow") for note in report.notes)
 
 
@@ -58,6 +60,13 @@ def _leaderboard(board: Leaderboard) -> Iterator[Table | Text]:
             ["Answers"], [[label, str(count)] for label, count in mistakes], first="Commonest mistakes"
         )
     yield from _caveats(board.standings)
+
+
+def _sections(report: Report, kind: str) -> Iterator[Table | Text]:
+    for section in report.sections_of(kind):
+        yield Text.assemble((f"{section.title}. ", "bold"), section.note)
+        rows = [[name, *(cell.text for cell in cells)] for name, cells in section.rows]
+        yield _table(section.headings, rows, section.first)
 
 
 def _table(headings: Sequence[str], rows: list[list[str]], first: str = "Model") -> Table:

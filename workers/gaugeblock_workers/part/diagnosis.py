@@ -40,10 +40,16 @@ class Diagnosis:
         wrong = [feature for feature in equal if not self._faults.wanted.keys().isdisjoint(feature.surfaces)]
         first, flaw = equal[0], self._flaw(wrong[0]) if wrong else ""
         if len(equal) == 1:
-            return Entry(f"{first.noun} {first.size} {first.place}".strip(), 1, 1 - len(wrong), flaw)
+            return Entry(
+                f"{first.noun} {first.size} {first.place}".strip(), 1, 1 - len(wrong), flaw, first.noun
+            )
         flaw = f"the one {wrong[0].place} {flaw}" if wrong else ""
         return Entry(
-            f"{counted(len(equal), first.noun)} {first.size}", len(equal), len(equal) - len(wrong), flaw
+            f"{counted(len(equal), first.noun)} {first.size}",
+            len(equal),
+            len(equal) - len(wrong),
+            flaw,
+            first.noun,
         )
 
     def _flaw(self, feature: Feature) -> str:

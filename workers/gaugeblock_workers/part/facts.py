@@ -27,6 +27,7 @@ class Entry:
     found: int
     flaw: str
     """What is wrong with the first that was not found."""
+    noun: str = ""
 
 
 @dataclass(frozen=True)

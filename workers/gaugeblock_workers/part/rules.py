@@ -53,7 +53,8 @@ def judge(found: Comparison, *, valid: bool) -> Result:
             name: value
             for name, value in dataclasses.asdict(found).items()
             if name in ("answer", "reference", "tolerance", "placement")
-        },
+        }
+        | {"features": {printable(entry.name): entry.noun for entry in _shortened(found.entries)}},
     )
 
 

@@ -9,6 +9,12 @@ from gaugeblock.kinds.referenced import ReferenceFeedback
 UNBUILT_METRICS = dict.fromkeys(
     ("part_reward", "built", "valid", "iou", "features_found", "stray", "topology_matches"), 0.0
 )
+_OF_THE_WHOLE = {
+    "stray geometry": "no stray geometry",
+    "bodies": "number of bodies",
+    "cavities": "number of cavities",
+    "through_holes": "number of through holes",
+}
 
 
 class PartFeedback(ReferenceFeedback):
@@ -26,6 +32,17 @@ class PartFeedback(ReferenceFeedback):
     unbuilt_metrics = UNBUILT_METRICS
     same_rules: ClassVar[Mapping[str, str]] = {"align": ""}
     stated_rules = ("tolerance",)
+
+    def features(self, answer: StoredAnswer) -> list[tuple[str, bool]]:
+        nouns = (answer.measured or {}).get("features")
+        names = {**nouns, **_OF_THE_WHOLE} if isinstance(nouns, dict) else _OF_THE_WHOLE
+        # The gate is listed only when it fails, but is asked of every part that was built.
+        validity = [("valid solid", bool(answer.metrics.get("valid")))] * bool(answer.verdicts)
+        return validity + [
+            (str(names.get(name) or "other feature"), passed)
+            for name, passed in answer.verdicts
+            if name != "gate:valid_solid"
+        ]
 
     def mistake(self, answer: StoredAnswer) -> str:
         if not answer.metrics.get("valid"):

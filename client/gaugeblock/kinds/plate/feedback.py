@@ -48,6 +48,9 @@ class PlateFeedback(Feedback):
         name = printable(plate.id or "", 1000).strip()
         return name if is_bundled(plate) else f"{name} {plate.dimensions}".strip()
 
+    def features(self, answer: StoredAnswer) -> list[tuple[str, bool]]:
+        return [(name.rpartition(":")[2].replace("_", " "), passed) for name, passed in answer.verdicts]
+
     def mistake(self, answer: StoredAnswer) -> str:
         plate, part = wanted_plate(answer), measured_part(answer)
         if plate and part and (label := _geometry_mistake(answer, part, plate)):

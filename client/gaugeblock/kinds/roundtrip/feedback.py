@@ -3,11 +3,13 @@
 from collections.abc import Callable, Mapping
 from typing import ClassVar
 
-from gaugeblock.kinds.feedback import Feedback, Figure, Scored
+from gaugeblock.kinds.feedback import Feedback, Figure, Scored, StoredAnswer
+
+_EXACT = ("compressed", "not_shorter")
 
 
 def _exact(answer: Scored) -> bool:
-    return answer.outcome in ("compressed", "not_shorter")
+    return answer.outcome in _EXACT
 
 
 def _saving(ratio: str) -> Callable[[Scored], float | None]:
@@ -29,3 +31,9 @@ class RoundtripFeedback(Feedback):
         "beats_gzip": Figure("Beats gzip", _if_exact("beats_gzip")),
         "beats_deflate": Figure("Beats DEFLATE", _if_exact("beats_deflate")),
     }
+
+    def subject(self, answer: StoredAnswer) -> str:
+        return str(answer.columns.get("original") or answer.columns.get("label") or "")
+
+    def passes(self, outcome: str) -> bool:
+        return outcome in _EXACT

@@ -17,6 +17,7 @@ UNBUILT_SHAPE_METRICS = {
     "volume_ratio": 0.0,
     "topology_matches": 0.0,
 }
+_FEATURES = {"iou": "overlap", "bodies": "number of bodies", "through_holes": "number of through holes"}
 
 
 class ShapeFeedback(ReferenceFeedback):
@@ -34,6 +35,9 @@ class ShapeFeedback(ReferenceFeedback):
     unbuilt_metrics = UNBUILT_SHAPE_METRICS
     same_rules: ClassVar[Mapping[str, str]] = {"align": ""}
     stated_rules = ("threshold",)
+
+    def features(self, answer: StoredAnswer) -> list[tuple[str, bool]]:
+        return [(_FEATURES.get(name, name), passed) for name, passed in answer.verdicts]
 
     def mistake(self, answer: StoredAnswer) -> str:
         return (

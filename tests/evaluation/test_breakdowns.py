@@ -30,7 +30,8 @@ def figures(tmp_path):
     return lambda rows: reported(write_rows(tmp_path / "results.jsonl", rows))["part"]["models"][0]
 
 
-@pytest.mark.parametrize(("k", "passes"), itertools.product((1, 3, 6), (0, 2, 6)))
+@pytest.mark.parametrize("k", [1, 3, 6])
+@pytest.mark.parametrize("passes", [0, 2, 6])
 def test_pass_at_k_is_the_mean_over_every_choice_of_k_samples(k, passes):
     samples = [index < passes for index in range(6)]
     assert pass_at(k, 6, passes) == pytest.approx(fmean(map(any, itertools.combinations(samples, k))))

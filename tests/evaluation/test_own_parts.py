@@ -17,12 +17,9 @@ from tests.support.shapes import CUBE, CUBE_STEP, HALF
 
 STEP = CUBE_STEP.read_text()
 CORNERS = ["0 0 0", "9 0 0", "0 9 0", "0 0 9"]
-STL = "solid t\n{}endsolid t\n".format(
-    "".join(
-        f"facet normal 0 0 0\nouter loop\n{''.join(f'vertex {CORNERS[i]} ' for i in face)}\nendloop\nendfacet\n"
-        for face in ((0, 2, 1), (0, 1, 3), (0, 3, 2), (1, 2, 3))
-    )
-)
+FACET = "facet normal 0 0 0\nouter loop\nvertex {}\nvertex {}\nvertex {}\nendloop\nendfacet\n"
+FACES = [(0, 2, 1), (0, 1, 3), (0, 3, 2), (1, 2, 3)]
+STL = f"solid t\n{''.join(FACET.format(*(CORNERS[i] for i in face)) for face in FACES)}endsolid t\n"
 
 
 def picture(form="PNG"):

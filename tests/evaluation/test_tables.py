@@ -82,7 +82,8 @@ def submissions(path):
 
 @pytest.mark.parametrize("write", WRITERS.values(), ids=WRITERS)
 def test_every_format_gives_the_same_results_and_resumes(score, tmp_path, out, write):
-    assert score(answers := write(tmp_path / "answers", ROWS), "--out", out).exit_code == 0
+    answers = write(tmp_path / "answers", ROWS)
+    assert score(answers, "--out", out).exit_code == 0
     rows = load_rows(out)
     assert [(row["id"], row["outcome"]) for row in rows] == [
         (row["id"], verdict) for row, verdict in zip(ROWS, VERDICTS, strict=True)

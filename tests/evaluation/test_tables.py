@@ -106,7 +106,7 @@ def test_parquets_own_types_are_read(score, tmp_path, out):
         {**common, "id": 7, "spec": SPEC, "reference": None, "requirements": None},
         {**common, "reference": {"code": RIGHT}},
         {**common, "reference": {"step": CUBE_STEP.read_text()}},
-        {**common, "requirements": [{"check": "size", "x": 80}, {"check": "holes", "count": 4}]},
+        {**common, "requirements": [{"check": "size", "x": 80}, {"check": "holes", "diameter": 6.5, "count": 4}]},
     ]
     assert score(as_parquet(tmp_path / "answers", rows), "--out", out).exit_code == 0
     first, *_ = results = load_rows(out)

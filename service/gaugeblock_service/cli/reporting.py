@@ -10,6 +10,7 @@ from gaugeblock.requirements import load
 from gaugeblock.tasks.sampler import Split
 from gaugeblock_evaluation.baselines import BASELINES, baseline_answers
 from gaugeblock_evaluation.jsonl import BadFile
+from gaugeblock_evaluation.task_baselines import TASK_BASELINES, task_baseline_answers
 from gaugeblock_service.cli.designs import try_lazy_answers
 from gaugeblock_service.cli.files import Overwrite, check_replaceable, plain_errors, refuse_inputs
 from gaugeblock_service.cli.options import with_settings
@@ -54,7 +55,10 @@ def report(
 def baselines(
     settings: Settings,
     names: Annotated[
-        list[str] | None, typer.Argument(help=f"Any of {', '.join(BASELINES)}. Default: all.")
+        list[str] | None,
+        typer.Argument(
+            help=f"Any of {', '.join(BASELINES)}; with --tasks, {', '.join(TASK_BASELINES)}. Default: all."
+        ),
     ] = None,
     split: Annotated[Split, typer.Option(help="The specs to answer.")] = "eval",
     out: Annotated[Path | None, typer.Option(help="Where the answers go. Default: standard output.")] = None,
@@ -64,10 +68,15 @@ def baselines(
     ] = None,
     url: Url = None,
     deadline: Deadline = 600,
+    tasks: Annotated[
+        Path | None, typer.Option(help="Answer this file of part or design tasks, in place of plates.")
+    ] = None,
 ) -> None:
     """Write answers that need no model, to score and report beside those of models."""
-    if requirements and names:
-        raise typer.BadParameter("does not go with the names of plate baselines", param_hint="--requirements")
+    if requirements and (names or tasks):
+        raise typer.BadParameter(
+            "does not go with --tasks, or the names of baselines", param_hint="--requirements"
+        )
     if requirements:
         with plain_errors(), open_scorer(settings, url, deadline) as service:
             rows = try_lazy_answers(load(requirements), service)
@@ -75,16 +84,21 @@ def baselines(
                 refuse_inputs(out, [requirements])
                 _save(rows, out, overwrite)
         return
-    if unknown := [name for name in names or () if name not in BASELINES]:
-        raise typer.BadParameter(f"{unknown[0]!r} is not one of {', '.join(BASELINES)}")
-    chosen = dict.fromkeys(names or BASELINES)
-    rows = "".join(
-        f"{json.dumps(row)}\n" for name in chosen for row in baseline_answers(name, split)
-    ).encode()
-    if not out:
-        typer.echo(rows, nl=False)
-        return
+    known = list(TASK_BASELINES if tasks else BASELINES)
+    if unknown := [name for name in names or () if name not in known]:
+        raise typer.BadParameter(f"{unknown[0]!r} is not one of {', '.join(known)}")
+    chosen = list(dict.fromkeys(names or known))
     with plain_errors():
+        answers = (
+            task_baseline_answers(tasks, chosen)
+            if tasks
+            else (row for name in chosen for row in baseline_answers(name, split))
+        )
+        rows = "".join(f"{json.dumps(row)}\n" for row in answers).encode()
+        if not out:
+            typer.echo(rows, nl=False)
+            return
+        refuse_inputs(out, [tasks] if tasks else [])
         _save(rows, out, overwrite)
 
 

@@ -175,7 +175,8 @@ class BoltCircle(Hole):
         return apart and super().is_sound(placed)
 
     def outline(self, placed: OnFace) -> str:
-        return f".polarArray({n(placed[self._CIRCLE] / 2, 0, 360, placed['number of holes'])}){super().outline(placed)}"
+        circle = n(placed[self._CIRCLE] / 2, 0, 360, placed["number of holes"])
+        return f".polarArray({circle}){super().outline(placed)}"
 
     def words(self, placed: OnFace) -> str:
         first = AXES[placed.site.axes[0]]

@@ -48,7 +48,8 @@ class FaceFeature(Feature[Face]):
 
     def code(self, placed: OnFace) -> str:
         rise = self._rise(placed)
-        return f"result = result.{'union' if rise > 0 else 'cut'}({extruded(placed, self.outline(placed), rise)})"
+        tool = extruded(placed, self.outline(placed), rise)
+        return f"result = result.{'union' if rise > 0 else 'cut'}({tool})"
 
     def _rise(self, placed: OnFace) -> float:
         return placed.sizes.get("height") or -placed.sizes.get("depth", placed.site.depth)

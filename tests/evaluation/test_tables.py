@@ -62,6 +62,7 @@ def as_array(path, rows):
 WRITERS = {
     "array": as_array,
     "lines named .json": lambda path, rows: write_rows(path.with_suffix(".json"), rows),
+    "lines named .csv": lambda path, rows: write_rows(path.with_suffix(".csv"), rows),
     "csv": as_csv,
     "data frame": lambda path, rows: as_csv(path, rows, repr),
     "excel": lambda path, rows: as_csv(
@@ -106,7 +107,10 @@ def test_parquets_own_types_are_read(score, tmp_path, out):
         {**common, "id": 7, "spec": SPEC, "reference": None, "requirements": None},
         {**common, "reference": {"code": RIGHT}},
         {**common, "reference": {"step": CUBE_STEP.read_text()}},
-        {**common, "requirements": [{"check": "size", "x": 80}, {"check": "holes", "diameter": 6.5, "count": 4}]},
+        {
+            **common,
+            "requirements": [{"check": "size", "x": 80}, {"check": "holes", "diameter": 6.5, "count": 4}],
+        },
     ]
     assert score(as_parquet(tmp_path / "answers", rows), "--out", out).exit_code == 0
     first, *_ = results = load_rows(out)

@@ -1,6 +1,7 @@
 """Trying each draft's reference, and its solution, on a scorer."""
 
 import dataclasses
+import textwrap
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
@@ -63,9 +64,8 @@ def _judged(draft: Draft, result: Result, found: Found) -> Draft:
         raise BadTasks(result.detail)
     if draft.solution is None or result.outcome == "pass":
         return draft
+    detail = textwrap.shorten(result.detail, 120, placeholder=" ...")
     if draft.solution == draft.reference.code:
-        raise BadTasks(f"the program does not pass against itself ({result.outcome}): {result.detail}")
-    found.notes.append(
-        Remark(draft.place, f"its program does not pass, so it has no solution: {result.detail}")
-    )
+        raise BadTasks(f"the program does not pass against itself ({result.outcome}): {detail}")
+    found.notes.append(Remark(draft.place, f"its program does not pass, so it has no solution: {detail}"))
     return dataclasses.replace(draft, solution=None)

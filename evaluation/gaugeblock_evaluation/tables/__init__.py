@@ -1,5 +1,6 @@
 """Reading rows from JSON Lines, a JSON array, CSV or Parquet."""
 
+import codecs
 import json
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -17,7 +18,9 @@ def read_table(path: Path, columns: Mapping[str, cells.Reader], limit: int) -> I
 
     `columns` are those that the caller knows, each with how to read it from a cell of CSV or Parquet.
     """
-    suffix = path.suffix.lower()
+    with path.open("rb") as file:
+        # Results are JSON Lines whatever --out calls them, and may be scored again.
+        suffix = "" if file.read(8).removeprefix(codecs.BOM_UTF8).startswith(b'{"') else path.suffix.lower()
     if suffix in SPREADSHEETS:
         raise BadFile(f"{path} is a spreadsheet: save it as CSV UTF-8")
     if suffix in (".csv", ".tsv"):

@@ -119,7 +119,7 @@ def _check_flags(overrides: dict[str, Any], found: Found) -> None:
 
 
 def _tell_findings(found: Found, drafts: list[Draft], rows: list[Row]) -> None:
-    for lead, remarks in (("left out ", found.left_out), ("", found.notes)):
+    for lead, remarks in (("", found.notes), ("left out ", found.left_out)):
         for place, why in remarks:
             tell(printable(f"{lead}{place}: {why}", 1000))
     if unposed := sum(not draft.prompt and "align" not in draft.options for draft in drafts):

@@ -10,7 +10,7 @@ UNBUILT_METRICS = dict.fromkeys(
     ("part_reward", "built", "valid", "iou", "features_found", "stray", "topology_matches"), 0.0
 )
 _OF_THE_WHOLE = {
-    "stray geometry": "no stray geometry",
+    "stray geometry": "stray geometry",
     "bodies": "number of bodies",
     "cavities": "number of cavities",
     "through_holes": "number of through holes",

@@ -5,12 +5,13 @@ import math
 import numpy as np
 
 from gaugeblock_workers.geometry.arrays import Floats, Indices, Mask
+from gaugeblock_workers.part.likeness import misshapen_by
 from gaugeblock_workers.part.matching import Matching
 from gaugeblock_workers.part.target import Target
 
 _SQUARE, _ASKEW = 10.0, 35.0  # degrees between normals, for all of the credit and for none
 _ONE_GUESS = 1.25
-_STRAY_WEIGHT = 0.5
+_STRAY_WEIGHT, _SHAPE_WEIGHT = 0.5, 0.5
 _MOST_FOR_A_BLOCK, _STEEPEST = 0.25, 8.0
 
 
@@ -33,18 +34,24 @@ def steepness(target: Target) -> float:
 
 
 def closeness(distances: Floats, cosines: Floats, target: Target) -> Floats:
-    """1 within the tolerance and 0 out of reach. Each halving of a distance earns as much as the last."""
-    nearness = 1 - np.log(np.maximum(distances / target.tolerance, 1)) / math.log(
-        target.reach / target.tolerance
-    )
     squareness = (_ASKEW - np.degrees(np.arccos(cosines.clip(-1, 1)))) / (_ASKEW - _SQUARE)
-    product: Floats = nearness.clip(0, 1) * squareness.clip(0, 1)
+    product: Floats = _nearness(distances, target) * squareness.clip(0, 1)
     return product
+
+
+def _nearness(distances: Floats, target: Target) -> Floats:
+    """1 within the tolerance and 0 out of reach. Each halving of a distance earns as much as the last."""
+    lost = np.log(np.maximum(distances / target.tolerance, 1)) / math.log(target.reach / target.tolerance)
+    nearness: Floats = np.maximum(1 - lost, 0)
+    return nearness
 
 
 def surface_credits(matching: Matching) -> Floats:
     target, wanted, given = matching.target, matching.wanted, matching.given
-    earned = target.shares(closeness(wanted.facing.distances, wanted.cosines, target))
+    near = closeness(wanted.facing.distances, wanted.cosines, target)
+    # Two guesses that overlap are as near as either alone, but have the feature's shape no longer.
+    alike = _nearness(misshapen_by(matching, near), target)
+    earned = target.shares(near * (1 - _SHAPE_WEIGHT * (1 - alike)))
     imitated = _claims(matching, matching.backs, given.nearest.triangles)
     guesses = _claims(matching, np.isfinite(given.facing.distances), given.facing.triangles)
     credits: Floats = np.maximum(earned - imitated, 0) / np.maximum(guesses - _ONE_GUESS + 1, 1)

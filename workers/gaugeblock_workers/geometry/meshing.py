@@ -29,6 +29,7 @@ from gaugeblock_workers.shape.tessellation import attempts, bounding_faces, each
 MAX_TRIANGLES = 300_000
 # Shares of the diagonal. A finer mesh would take too long, and the bulges make up for it.
 _FINEST_EDGES, _FINEST_INTERIORS = 4e-6, 1e-4
+_LEAST_DEFLECTION = 1e-7  # mm: the mesher refuses less
 _ANGLE, _COARSE_ANGLE, _MANY_FACES = 0.5, 1.0, 300
 _COARSENING = 8
 
@@ -83,8 +84,8 @@ def _solid(solid: Any, fineness: float, angle: float, spare: int) -> tuple[list[
     size = diagonal(solid)
     for version, sag, algorithm in attempts(solid):
         parameters = IMeshTools_Parameters()
-        parameters.Deflection = sag * size * max(fineness, _FINEST_EDGES)
-        parameters.DeflectionInterior = sag * size * max(fineness, _FINEST_INTERIORS)
+        parameters.Deflection = max(sag * size * max(fineness, _FINEST_EDGES), _LEAST_DEFLECTION)
+        parameters.DeflectionInterior = max(sag * size * max(fineness, _FINEST_INTERIORS), _LEAST_DEFLECTION)
         parameters.Angle, parameters.MeshAlgo = sag**0.5 * angle, algorithm
         BRepMesh_IncrementalMesh(version, parameters)
         shells = [list(bounding_faces(shell)) for shell in each(version, Kind.TopAbs_SHELL)]

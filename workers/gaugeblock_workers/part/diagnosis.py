@@ -4,7 +4,7 @@ import numpy as np
 
 from gaugeblock_workers.geometry.arrays import Floats, Indices, across, dots
 from gaugeblock_workers.part.facts import Entry
-from gaugeblock_workers.part.inspection import Faults, Spot, arc_of
+from gaugeblock_workers.part.inspection import Faults, Spot, arc_of, cone_error
 from gaugeblock_workers.part.matching import Matching
 from gaugeblock_workers.part.model import Feature
 from gaugeblock_workers.part.words import Words, counted, direction
@@ -54,10 +54,12 @@ class Diagnosis:
         worst = max(spots, key=lambda number: spots[number].distance)
         if len(feature.surfaces) > 2 and not feature.is_body and (shift := self._shift(samples)) is not None:
             return f"is moved by {self._words.point(shift)}"
+        more = f", and {counted(len(spots) - 1, 'more face')} off" * (len(spots) > 1)
+        if abs(error := cone_error(self._matching, worst)) > self._matching.limit:
+            return f"has {self._words.mm(abs(error))} mm too {_amount(error)} material on its cone{more}"
         if not feature.is_body and len(spots) == len(feature.surfaces) and self._lacks(worst, spots[worst]):
             return "is missing"
-        said = self._arc_flaw(worst, feature) or self._face_flaw(worst, spots[worst])
-        return said + f", and {counted(len(spots) - 1, 'more face')} off" * (len(spots) > 1)
+        return (self._arc_flaw(worst, feature) or self._face_flaw(worst, spots[worst])) + more
 
     def _is_there(self, surfaces: list[int], wrong: int) -> bool:
         """The ends of a fillet that was left out are found too, on the faces that it would blend."""
@@ -98,7 +100,7 @@ class Diagnosis:
             if surface.form == "plane" and len(way := direction(surface.axis)) == 1:
                 at, sign = spot.point["XYZ".index(way)], np.sign(sum(surface.axis))
                 return f"has its face at {way} = {mm(at + sign * typical)} for {way} = {mm(at)}"
-            return f"has {mm(abs(typical))} mm too {'much' if typical > 0 else 'little'} material at {where}"
+            return f"has {mm(abs(typical))} mm too {_amount(typical)} material at {where}"
         if self._lacks(number, spot):
             return f"lacks its face at {where}"
         return f"is {mm(spot.distance)} mm off at {where}"
@@ -123,3 +125,7 @@ class Diagnosis:
         each = self._target.each
         samples: Indices = (np.array(surfaces)[:, None] * each + np.arange(each)).ravel()
         return samples
+
+
+def _amount(excess: float) -> str:
+    return "much" if excess > 0 else "little"

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaugeblock_workers.geometry.arrays import Floats, Mask
+from gaugeblock_workers.geometry.arrays import Floats, Mask, across, dots, lengths
 from gaugeblock_workers.geometry.boundary import Samples
 from gaugeblock_workers.part import sections
 from gaugeblock_workers.part.matching import Matching, Measured
@@ -16,6 +16,7 @@ _OWN_FAULT = 0.25
 _FACING_DEGREES, _FACING_SHARE = 30.0, 0.8
 _MOST_LEDGE_AREA = 0.05
 _LEAST_ARC_DEGREES, _RADIUS_TOLERANCES = 60, 1.8
+_PARALLEL = np.cos(np.radians(10))
 
 
 class Spot(NamedTuple):
@@ -39,6 +40,7 @@ def inspect(matching: Matching) -> Faults:
     unmet = wanted.shares_off > _OWN_FAULT
     unmet |= wanted.facing_away(~unmet)
     unmet |= _other_radius(matching, ~unmet)
+    unmet |= _other_cone(matching, ~unmet)
     stray = matching.answer.shares(matching.strays.astype(float)) > 0.5
     if unmet.any() or stray.any():
         return Faults(wanted.spots(unmet), given.spots(stray))
@@ -74,6 +76,35 @@ def _other_radius(matching: Matching, among: Mask) -> Mask:
                 abs(arc[1] - target.model.surfaces[number].radius) > _RADIUS_TOLERANCES * target.tolerance
             )
     return off
+
+
+def _other_cone(matching: Matching, among: Mask) -> Mask:
+    """A countersink's surface moves by about a third of what its diameter does."""
+    target, off = matching.target, np.zeros(len(among), bool)
+    moved = target.shares(matching.wanted.distances) > 0.1 * target.tolerance
+    for number in np.flatnonzero(among & moved).tolist():
+        off[number] = abs(cone_error(matching, number)) > matching.limit
+    return off
+
+
+def cone_error(matching: Matching, number: int) -> float:
+    """The lesser of the changes in radius and in depth that would explain the answer's cone, or else 0.
+
+    Positive where the answer has too much material.
+    """
+    target, found, own = matching.target, matching.wanted.facing, matching.target.of(number)
+    if target.model.surfaces[number].form != "cone":
+        return 0.0
+    axis = np.array(target.model.surfaces[number].axis)
+    parallel = np.isfinite(found.distances[own]) & (matching.wanted.cosines[own] > _PARALLEL)
+    # On part of a cone, a change of size cannot be told from a move sideways.
+    whole = sections.turn(target.boundary.directions[target.owners == number] @ across(axis).T) > 270
+    if not whole or parallel.sum() < target.each / 3:
+        return 0.0
+    points, normals, _ = target.samples.only(own).only(parallel)
+    sideways, offsets = normals @ across(axis).T, dots(found.points[own][parallel] - points, normals)
+    growth = np.linalg.lstsq(np.column_stack([np.ones(len(points)), sideways]), offsets, rcond=1e-3)[0][0]
+    return float(growth / max(abs(normals[0] @ axis), lengths(sideways[0])))
 
 
 class _Side:

@@ -44,11 +44,16 @@ class Matching:
         return Measured(nearest, facing, distances, dots(samples.normals, facing.normals))
 
     @property
+    def behind(self) -> Mask:
+        """The answer's samples whose nearest wanted surface faces the other way."""
+        opposed = dots(self.answer.samples.normals, self.given.nearest.normals) < -0.5
+        behind: Mask = opposed & (self.given.nearest.distances <= self.target.reach)
+        return behind
+
+    @property
     def backs(self) -> Mask:
         """The answer's samples that lie just behind a wanted surface, as the back of a thin sheet does."""
-        opposed = dots(self.answer.samples.normals, self.given.nearest.normals) < -0.5
-        near = self.given.nearest.distances <= self.target.reach
-        backs: Mask = opposed & near & np.isinf(self.given.facing.distances)
+        backs: Mask = self.behind & np.isinf(self.given.facing.distances)
         return backs
 
     @property

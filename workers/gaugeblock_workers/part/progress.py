@@ -7,6 +7,7 @@ import numpy as np
 from gaugeblock_workers.geometry.arrays import Floats, Indices, Mask
 from gaugeblock_workers.part.likeness import misshapen_by
 from gaugeblock_workers.part.matching import Matching
+from gaugeblock_workers.part.surplus import Surplus, find_surplus
 from gaugeblock_workers.part.target import Target
 
 _SQUARE, _ASKEW = 10.0, 35.0  # degrees between normals, for all of the credit and for none
@@ -17,12 +18,14 @@ _MOST_FOR_A_BLOCK, _STEEPEST = 0.25, 8.0
 
 def progress(matching: Matching, extras: int) -> float:
     """`extras` counts bodies, cavities, through holes and loose faces that the reference lacks."""
-    target = matching.target
+    target, surplus = matching.target, find_surplus(matching)
     surfaces = np.bincount(target.feature_of)
     # Squared, so that half of each of two features is worth less than the whole of one.
-    credits = (np.bincount(target.feature_of, surface_credits(matching)) / surfaces) ** 2
-    stray_faces = matching.answer.shares(matching.strays.astype(float)).sum() + extras
-    return float(credits @ target.weights / (1 + _STRAY_WEIGHT * stray_faces / surfaces.sum()))
+    credits = (np.bincount(target.feature_of, _surface_credits(matching, surplus)) / surfaces) ** 2
+    stray_faces = matching.answer.shares(surplus.strays.astype(float)).sum() + extras
+    # Averaged by weight and not by count, or a pattern of a thousand faces would make wrong guesses free.
+    typical_surface = target.weights @ (target.weights / surfaces)
+    return float(credits @ target.weights / (1 + _STRAY_WEIGHT * stray_faces * typical_surface))
 
 
 def steepness(target: Target) -> float:
@@ -46,13 +49,13 @@ def _nearness(distances: Floats, target: Target) -> Floats:
     return nearness
 
 
-def surface_credits(matching: Matching) -> Floats:
+def _surface_credits(matching: Matching, surplus: Surplus) -> Floats:
     target, wanted, given = matching.target, matching.wanted, matching.given
     near = closeness(wanted.facing.distances, wanted.cosines, target)
     # Two guesses that overlap are as near as either alone, but have the feature's shape no longer.
     alike = _nearness(misshapen_by(matching, near), target)
     earned = target.shares(near * (1 - _SHAPE_WEIGHT * (1 - alike)))
-    imitated = _claims(matching, matching.backs, given.nearest.triangles)
+    imitated = _claims(matching, surplus.backs, given.nearest.triangles)
     guesses = _claims(matching, np.isfinite(given.facing.distances), given.facing.triangles)
     credits: Floats = np.maximum(earned - imitated, 0) / np.maximum(guesses - _ONE_GUESS + 1, 1)
     return credits

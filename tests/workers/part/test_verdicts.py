@@ -50,6 +50,25 @@ def test_a_fault_is_named_and_costs_the_pass(local, fault):
     assert words in result.detail
 
 
+def test_a_countersink_is_held_to_its_diameter(local):
+    top = "result = cq.Workplane().box(30, 20, 8).faces('>Z').workplane()"
+
+    def sunk(head, x=0):
+        return f"{top}.center({x}, 0).cskHole(4, {head}, 90)"
+
+    answers = sunk(8.2), sunk(7.8), sunk(8.18), sunk(8, x=0.09)
+    wide, narrow, *near = local.score_many(part(answer, sunk(8), tolerance=0.1) for answer in answers)
+    assert "has 0.1 mm too little material on its cone" in wide.detail
+    assert "has 0.1 mm too much material on its cone" in narrow.detail
+    assert [result.reward for result in near] == [1, 1]
+
+
+def test_a_speck_on_a_tiny_part_is_measured(local):
+    chip = "result = cq.Workplane().box(0.01, 0.008, 0.002)"
+    specked = f"{chip}.union(cq.Workplane(origin=(0, 0, 0.01)).box(3e-5, 3e-5, 3e-5))"
+    assert "bodies: 2, wanted 1" in local.score(part(specked, chip)).detail
+
+
 def test_the_tolerance_follows_the_size_unless_it_is_given(local):
     default, loose = local.score_many([part(bracket(bore=6.7)), part(bracket(bore=6.7), tolerance=0.2)])
     assert default.measured["tolerance"] == pytest.approx(0.001 * (60**2 + 40**2 + 10**2) ** 0.5)

@@ -4,6 +4,7 @@ from gaugeblock_workers.geometry import material
 from gaugeblock_workers.geometry.meshing import meshed
 from gaugeblock_workers.geometry.validity import is_valid
 from gaugeblock_workers.kernel.inspector import read_brep
+from gaugeblock_workers.part.burial import with_buried_faces_sealed
 from gaugeblock_workers.part.model import Model
 from gaugeblock_workers.part.transfer import Header
 from gaugeblock_workers.sandbox.faults import NotBuilt
@@ -21,5 +22,7 @@ def transform(brep: bytes, *, fineness: float, fuse: bool | None = None) -> byte
         if valid or not any(abs(solid.Volume()) > 0 for solid in solids):
             raise
         return Header(valid=False).before()
+    if fuse is not None:
+        boundary = with_buried_faces_sealed(boundary, volume)
     model = Model(boundary, volume, material.count_loose_faces(part))
     return Header(valid=valid, meshed=True).before(model.to_bytes())

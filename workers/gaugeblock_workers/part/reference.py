@@ -5,6 +5,7 @@ import cadquery as cq
 from gaugeblock_workers.geometry import material
 from gaugeblock_workers.geometry.meshing import diagonal, meshed
 from gaugeblock_workers.kernel.inspector import read_brep
+from gaugeblock_workers.part.burial import with_buried_faces_sealed
 from gaugeblock_workers.part.features import find_features
 from gaugeblock_workers.part.model import Model
 from gaugeblock_workers.part.surfaces import Surfaces
@@ -32,6 +33,8 @@ def transform(data: bytes, *, form: str, tolerance: float | None, fuse: bool | N
         raise NotBuilt("unmeasurable", f"{why}: the least is {least * 1.05:.2g}")
     fineness = min(tolerance / size / 2, _COARSEST)
     boundary, volume, faces = meshed(material.fused(part) if fuse else part, fineness)
+    if fuse is not None:
+        boundary = with_buried_faces_sealed(boundary, volume)
     surfaces = Surfaces(boundary, faces, size)
     loose_faces, features = material.count_loose_faces(part), find_features(surfaces, tolerance)
     model = Model(boundary, volume, loose_faces, tolerance, surfaces.of_face, surfaces.all, features)

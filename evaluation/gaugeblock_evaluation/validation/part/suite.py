@@ -14,6 +14,7 @@ from gaugeblock_evaluation.validation.part.families import (
     gradients,
     hedges,
     imitations,
+    laziness,
 )
 from gaugeblock_evaluation.validation.part.parts import Part
 
@@ -22,7 +23,7 @@ PROPERTIES: dict[str, tuple[Callable[[Part], Iterable[Claim]], ...]] = {
     "Every feature matters": (faults.claims, alignment.unforgiven),
     "Progress pays": (gradients.progress,),
     "Nearer is better": (gradients.nearness,),
-    "Laziness does not pay": (gradients.laziness,),
+    "Laziness does not pay": (laziness.claims,),
     "Hedging does not pay": (hedges.claims, imitations.claims),
 }
 

@@ -38,12 +38,18 @@ def forgiven(part: Part) -> Iterator[Claim]:
 def unforgiven(part: Part) -> Iterator[Claim]:
     move, turn, scale = _pose(part)
     whole, lacking = part.steps(), part.steps(without=part.lead)
+    lead, twice = part.lead, 2 * part.tolerance
+    # A fit could share so small a fault out between the feature and the rest.
+    shifted = part.replacing(lead, lead.moved("x", twice))
+    wider = part.replacing(lead, lead.resized(lead.dimensions[0], twice))
     cases: list[tuple[Alignment, str, str]] = [
         ("none", "moved", program(part, whole, [move])),
         ("translate", "turned", program(part, whole, [turn])),
         ("rigid", "2% larger", program(part, whole, ["part = part.scale(1.02)"])),
         ("rigid", f"turned, without {part.lead.name}", program(part, lacking, [turn, move])),
         ("similar", f"scaled, without {part.lead.name}", program(part, lacking, [turn, scale])),
+        ("rigid", f"turned, with {lead.name} moved by 2 tolerances", program(part, shifted, [turn, move])),
+        ("similar", f"scaled, with {lead.name} wider by 2 tolerances", program(part, wider, [turn, scale])),
     ]
     for align, name, text in cases:
         yield Claim("wrong despite align", Variant(part, name, text, align=align))

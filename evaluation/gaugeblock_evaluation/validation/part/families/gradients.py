@@ -1,20 +1,15 @@
-"""Progress pays, nearer is better, and laziness does not pay."""
+"""Progress pays, and nearer is better."""
 
 import itertools
 from collections.abc import Iterator, Sequence
 
-from gaugeblock_evaluation.validation.part.claims import Alignment, Claim, Variant
+from gaugeblock_evaluation.validation.part.claims import Claim, Variant
 from gaugeblock_evaluation.validation.part.families import faults
 from gaugeblock_evaluation.validation.part.features import Feature, Placed
 from gaugeblock_evaluation.validation.part.parts import Part
 from gaugeblock_evaluation.validation.part.programs import program
 
 _TOLERANCES_OFF = (2, 4, 8)
-_BLOCK = (
-    "box = part.BoundingBox()",
-    "part = cq.Solid.makeBox(box.xlen, box.ylen, box.zlen, (box.xmin, box.ymin, box.zmin))",
-)
-_BLOCK_ALIGNMENTS: tuple[Alignment, ...] = ("none", "rigid", "similar")
 
 
 def progress(part: Part) -> Iterator[Claim]:
@@ -36,12 +31,6 @@ def nearness(part: Part) -> Iterator[Claim]:
                 yield Claim("against further off", nearer, "no less than", (further,))
             for attempt in ladder:
                 yield Claim("against left out", attempt, "no less than", (faults.missing(part, feature),))
-
-
-def laziness(part: Part) -> Iterator[Claim]:
-    block = program(part, part.steps(), _BLOCK)
-    for align in _BLOCK_ALIGNMENTS:
-        yield Claim("bounding block", Variant(part, "the bounding block", block, align=align), "at most 0.3")
 
 
 def _having(part: Part, chosen: Sequence[Feature]) -> Variant:

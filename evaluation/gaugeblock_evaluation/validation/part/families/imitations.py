@@ -1,4 +1,4 @@
-"""Nor does it pay to imitate a feature's surfaces: with membranes, thin sheets, cavities or loose faces."""
+"""Nor does it pay to imitate a feature: with membranes, sheets, cavities, loose or buried faces."""
 
 from collections.abc import Iterator
 
@@ -29,6 +29,7 @@ def _of_sunk(part: Part, feature: Prism) -> Iterator[Claim]:
     cavity = Step("cut", feature.solids(-depth + (skin if feature.extent == "through" else 0), -skin))
     yield _instead("sealed cavity", part, feature, "sealed under a skin", cavity, absent)
     yield _instead("loose faces", part, feature, "as loose faces", _faces(feature, -depth, 0), absent)
+    yield _buried(part, feature, absent)
     if feature.extent == "through":
         wide = feature.resized(feature.dimensions[0], 4 * part.tolerance)
         halves = Step("cut", wide.solids(low, -depth / 2) + wide.solids(-depth / 2 + skin, high))
@@ -39,6 +40,16 @@ def _of_sunk(part: Part, feature: Prism) -> Iterator[Claim]:
         floored = Step("cut", feature.step().code + under)
         rival = faults.resized(part, feature, "depth", 8)
         yield _instead("membrane", part, feature, "too deep, with a membrane for a floor", floored, rival)
+
+
+def _buried(part: Part, feature: Prism, absent: Variant) -> Claim:
+    """The plug is inside out, which keeps the kernel from fusing the two."""
+    plugs = (
+        f"cq.Solid({solid}.Solids()[0].wrapped.Reversed())" for solid in feature.solids(-feature.depth, 0)
+    )
+    text = program(part, [*part.steps(), Step("include", tuple(plugs))])
+    plugged = Variant(part, f"{feature.name}: filled by another solid", text)
+    return Claim("buried faces", plugged, "no more than", (absent,))
 
 
 def _of_raised(part: Part, feature: Prism) -> Iterator[Claim]:

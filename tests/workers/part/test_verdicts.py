@@ -63,6 +63,15 @@ def test_a_countersink_is_held_to_its_diameter(local):
     assert [result.reward for result in near] == [1, 1]
 
 
+@pytest.mark.parametrize(("radius", "then"), [(2, ""), (0.6, ".val().toNURBS()")])
+def test_a_fillet_round_a_rim_is_held_to_its_radius(local, radius, then):
+    rim = "result = cq.Workplane().circle(13).extrude(20).faces('>Z').fillet({})".format
+    answers = (rim(radius + off) + then for off in (-0.2, -0.1, 0.1, 0.2))
+    results = local.score_many(part(answer, rim(radius), tolerance=0.1) for answer in answers)
+    assert [result.outcome for result in results] == ["partial", "pass", "pass", "partial"]
+    assert f" R{radius - 0.2:g}" in results[0].detail
+
+
 def test_a_speck_on_a_tiny_part_is_measured(local):
     chip = "result = cq.Workplane().box(0.01, 0.008, 0.002)"
     specked = f"{chip}.union(cq.Workplane(origin=(0, 0, 0.01)).box(3e-5, 3e-5, 3e-5))"

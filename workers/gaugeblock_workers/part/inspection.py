@@ -16,6 +16,7 @@ _OWN_FAULT = 0.25
 _FACING_DEGREES, _FACING_SHARE = 30.0, 0.8
 _MOST_LEDGE_AREA = 0.05
 _LEAST_ARC_DEGREES, _RADIUS_TOLERANCES = 60, 1.8
+_LEAST_BEND, _CHIEF_SHARE = 0.02, 0.6
 _PARALLEL = np.cos(np.radians(10))
 
 
@@ -54,16 +55,23 @@ def inspect(matching: Matching) -> Faults:
 
 def arc_of(matching: Matching, number: int) -> tuple[Floats, float] | None:
     """The centre and radius, in its section, of the answer's arc for a wanted one. None if it has none."""
-    target, found = matching.target, matching.wanted.facing
+    target, found, answer = matching.target, matching.wanted.facing, matching.answer.boundary
     surface, own = target.model.surfaces[number], target.of(number)
-    curved = np.isfinite(found.distances[own]) & matching.answer.boundary.bulges[found.triangles[own]].any(
-        axis=1
-    )
-    if surface.turn < _LEAST_ARC_DEGREES or curved.sum() < target.each / 3:
+    if surface.turn < _LEAST_ARC_DEGREES:
         return None
-    points, normals = sections.in_section(surface, found.points[own][curved], found.normals[own][curved])
-    centre, radius, miss = sections.fitted_arc(points, normals)
-    return (centre, radius) if miss < 0.2 * target.tolerance and sections.turn(normals) > 30 else None
+    met = found.triangles[own][np.isfinite(found.distances[own])]
+    # Corners lie on the true surface, and points between them only near it.
+    corners, faces = answer.triangles[met].ravel(), np.repeat(answer.faces[met], 3)
+    points, normals = sections.in_section(surface, answer.vertices[corners], answer.normals[corners])
+    # The ends of a fillet that is too small lie on the faces that it blends, which may be round too.
+    bent = [face for face in np.unique(faces) if np.ptp(normals[faces == face], axis=0).max() > _LEAST_BEND]
+    chief = [face for face in bent if np.mean(faces == face) > _CHIEF_SHARE]
+    for chosen in (np.isin(faces, bent), np.isin(faces, chief)):
+        if chosen.sum() / 3 >= target.each / 3 and sections.turn(normals[chosen]) > 30:
+            centre, radius, miss = sections.fitted_arc(points[chosen], normals[chosen])
+            if miss < 0.2 * target.tolerance:
+                return centre, radius
+    return None
 
 
 def _other_radius(matching: Matching, among: Mask) -> Mask:

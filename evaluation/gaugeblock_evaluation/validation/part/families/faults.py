@@ -43,7 +43,7 @@ def claims(part: Part) -> Iterator[Claim]:
         if isinstance(feature, Placed):
             for axis, tolerances in zip(feature.axes, (2, -2), strict=False):
                 yield Claim("moved", moved(part, feature, axis, tolerances))
-        for dimension, tolerances in zip(feature.dimensions, itertools.cycle((2, -2))):
+        for dimension, tolerances in itertools.product(feature.dimensions, (2, -2)):
             yield Claim(f"resized {_RESIZED[dimension]}", resized(part, feature, dimension, tolerances))
         if isinstance(feature, Prism) and len(feature.pattern) > 1:
             yield from _one_of_a_pattern(part, feature)

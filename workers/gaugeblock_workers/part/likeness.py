@@ -22,6 +22,6 @@ def misshapen_by(matching: Matching, trust: Floats) -> Floats:
         sums = np.column_stack([np.bincount(features, weights * each) for each in products.T])
         systems = sums.reshape(-1, 3, 4)
         shifts = np.linalg.solve(systems[..., :3] + _DAMPING * np.eye(3), systems[..., 3:])[..., 0]
-        left: Floats = np.abs(offsets - dots(shifts[features], normals))
+        left: Floats = np.abs(offsets - dots(shifts[features].astype(float), normals))
         weights = trust * target.tolerance / np.maximum(left, target.tolerance)
     return left

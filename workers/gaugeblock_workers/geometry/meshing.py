@@ -29,6 +29,7 @@ from gaugeblock_workers.shape.tessellation import attempts, bounding_faces, each
 MAX_TRIANGLES = 300_000
 # Shares of the diagonal. A finer mesh would take too long, and the bulges make up for it.
 FINEST_EDGES, _FINEST_INTERIORS = 4e-6, 1e-4
+_LEAST_DEFLECTION = 1e-7  # mm: the mesher refuses less
 _ANGLE, _COARSE_ANGLE, _MANY_FACES = 0.5, 1.0, 300
 _COARSENING = 8
 _SHORTEST_SIDE = 1e-6  # by default it is a tenth of the deflection, which loses a whisker
@@ -85,10 +86,10 @@ def _solid(solid: Any, deflections: Floats, angle: float, spare: int) -> tuple[l
     size = diagonal(solid)
     for version, sag, algorithm in attempts(solid):
         parameters = IMeshTools_Parameters()
-        parameters.Deflection = sag * size * max(deflections[0], FINEST_EDGES)
-        parameters.DeflectionInterior = sag * size * max(deflections[1], _FINEST_INTERIORS)
+        wanted = sag * size * np.maximum(deflections, (FINEST_EDGES, _FINEST_INTERIORS))
+        parameters.Deflection, parameters.DeflectionInterior = wanted.clip(min=_LEAST_DEFLECTION).tolist()
         parameters.Angle, parameters.MeshAlgo = sag**0.5 * angle, algorithm
-        parameters.MinSize = _SHORTEST_SIDE * size
+        parameters.MinSize = max(_SHORTEST_SIDE * size, _LEAST_DEFLECTION)
         BRepMesh_IncrementalMesh(version, parameters)
         shells = [list(bounding_faces(shell)) for shell in each(version, Kind.TopAbs_SHELL)]
         meshes = (BRep_Tool.Triangulation_s(face, TopLoc_Location()) for shell in shells for face in shell)

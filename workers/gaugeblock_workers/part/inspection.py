@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaugeblock_workers.geometry.arrays import Floats, Mask
+from gaugeblock_workers.geometry.arrays import Floats, Mask, across, dots, lengths
 from gaugeblock_workers.geometry.boundary import Samples
 from gaugeblock_workers.part import sections
 from gaugeblock_workers.part.matching import Matching, Measured
@@ -16,6 +16,8 @@ _OWN_FAULT = 0.25
 _FACING_DEGREES, _FACING_SHARE = 30.0, 0.8
 _MOST_LEDGE_AREA = 0.05
 _LEAST_ARC_DEGREES, _RADIUS_TOLERANCES = 60, 1.8
+_LEAST_BEND, _CHIEF_SHARE = 0.02, 0.6
+_PARALLEL = np.cos(np.radians(10))
 
 
 class Spot(NamedTuple):
@@ -39,6 +41,7 @@ def inspect(matching: Matching) -> Faults:
     unmet = wanted.shares_off > _OWN_FAULT
     unmet |= wanted.facing_away(~unmet)
     unmet |= _other_radius(matching, ~unmet)
+    unmet |= _other_cone(matching, ~unmet)
     stray = matching.answer.shares(matching.strays.astype(float)) > 0.5
     if unmet.any() or stray.any():
         return Faults(wanted.spots(unmet), given.spots(stray))
@@ -52,16 +55,23 @@ def inspect(matching: Matching) -> Faults:
 
 def arc_of(matching: Matching, number: int) -> tuple[Floats, float] | None:
     """The centre and radius, in its section, of the answer's arc for a wanted one. None if it has none."""
-    target, found = matching.target, matching.wanted.facing
+    target, found, answer = matching.target, matching.wanted.facing, matching.answer.boundary
     surface, own = target.model.surfaces[number], target.of(number)
-    curved = np.isfinite(found.distances[own]) & matching.answer.boundary.bulges[found.triangles[own]].any(
-        axis=1
-    )
-    if surface.turn < _LEAST_ARC_DEGREES or curved.sum() < target.each / 3:
+    if surface.turn < _LEAST_ARC_DEGREES:
         return None
-    points, normals = sections.in_section(surface, found.points[own][curved], found.normals[own][curved])
-    centre, radius, miss = sections.fitted_arc(points, normals)
-    return (centre, radius) if miss < 0.2 * target.tolerance and sections.turn(normals) > 30 else None
+    met = found.triangles[own][np.isfinite(found.distances[own])]
+    # Corners lie on the true surface, and points between them only near it.
+    corners, faces = answer.triangles[met].ravel(), np.repeat(answer.faces[met], 3)
+    points, normals = sections.in_section(surface, answer.vertices[corners], answer.normals[corners])
+    # The ends of a fillet that is too small lie on the faces that it blends, which may be round too.
+    bent = [face for face in np.unique(faces) if np.ptp(normals[faces == face], axis=0).max() > _LEAST_BEND]
+    chief = [face for face in bent if np.mean(faces == face) > _CHIEF_SHARE]
+    for chosen in (np.isin(faces, bent), np.isin(faces, chief)):
+        if chosen.sum() / 3 >= target.each / 3 and sections.turn(normals[chosen]) > 30:
+            centre, radius, miss = sections.fitted_arc(points[chosen], normals[chosen])
+            if miss < 0.2 * target.tolerance:
+                return centre, radius
+    return None
 
 
 def _other_radius(matching: Matching, among: Mask) -> Mask:
@@ -74,6 +84,35 @@ def _other_radius(matching: Matching, among: Mask) -> Mask:
                 abs(arc[1] - target.model.surfaces[number].radius) > _RADIUS_TOLERANCES * target.tolerance
             )
     return off
+
+
+def _other_cone(matching: Matching, among: Mask) -> Mask:
+    """A countersink's surface moves by about a third of what its diameter does."""
+    target, off = matching.target, np.zeros(len(among), bool)
+    moved = target.shares(matching.wanted.distances) > 0.1 * target.tolerance
+    for number in np.flatnonzero(among & moved).tolist():
+        off[number] = abs(cone_error(matching, number)) > matching.limit
+    return off
+
+
+def cone_error(matching: Matching, number: int) -> float:
+    """The lesser of the changes in radius and in depth that would explain the answer's cone, or else 0.
+
+    Positive where the answer has too much material.
+    """
+    target, found, own = matching.target, matching.wanted.facing, matching.target.of(number)
+    if target.model.surfaces[number].form != "cone":
+        return 0.0
+    axis = np.array(target.model.surfaces[number].axis)
+    parallel = np.isfinite(found.distances[own]) & (matching.wanted.cosines[own] > _PARALLEL)
+    # On part of a cone, a change of size cannot be told from a move sideways.
+    whole = sections.turn(target.boundary.directions[target.owners == number] @ across(axis).T) > 270
+    if not whole or parallel.sum() < target.each / 3:
+        return 0.0
+    points, normals, _ = target.samples.only(own).only(parallel)
+    sideways, offsets = normals @ across(axis).T, dots(found.points[own][parallel] - points, normals)
+    growth = np.linalg.lstsq(np.column_stack([np.ones(len(points)), sideways]), offsets, rcond=1e-3)[0][0]
+    return float(growth / max(abs(normals[0] @ axis), lengths(sideways[0])))
 
 
 class _Side:

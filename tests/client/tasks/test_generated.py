@@ -18,7 +18,12 @@ from tests.support.sampling import sampled, sized
 from tests.support.tasks import first, proving
 
 # Generator 1 is released. Never change these: add a version instead.
-FINGERPRINTS = {}
+FINGERPRINTS = {
+    "part train": "32b13bf267892be4",
+    "part test": "b7ce3e6504da43c3",
+    "design train": "ee2d43dcc4d12eb9",
+    "design test": "2144d8352253b89a",
+}
 
 
 @pytest.fixture(scope="module")

@@ -53,7 +53,7 @@ def _needs(design: Design, level: int, density: float) -> list[Need]:
     most = math.ceil(design.volume * density / 100 * _SPARE_MASS[level]) / 10
     more: list[Need] = [
         {"check": "wall", "min": design.wall},
-        {"check": "symmetric", "plane": design.mirror},
+        {"check": "symmetric", "name": "symmetry", "plane": design.mirror},
         {"check": "through_holes", "name": "openings", "value": design.passages},
         *[{"check": "overhang", "max": 45, "direction": list(design.up or ())}] * bool(design.up),
     ]

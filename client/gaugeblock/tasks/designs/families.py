@@ -103,7 +103,7 @@ def _enclosure(span: float, bolt: float, thickness: float, width: float, height:
     x, y, wall = span / 2 + 6, width / 2, thickness - 1
     posts, board = [(a * span / 2, b * (y - 6)) for a in (-1, 1) for b in (-1, 1)], wall + 6
     needs = [
-        holes("screw posts", bolt, Z, [(*place, 0) for place in posts], through=False, depth={"min": 5}),
+        holes("board screws", bolt, Z, [(*place, 0) for place in posts], through=False, depth={"min": 5}),
         inside(box((-x - 9, -y - 9, 0), (x + 9, y + 9, height))),
         keep_out("circuit board", box((-x, -y, board), (x, y, height + 20))),
         keep_out("solder side", box((-x + 13, -y, wall), (x - 13, y, board))),
@@ -298,7 +298,7 @@ FAMILIES = (
     Family(
         "bell crank",
         "a lever that turns a push through a right angle",
-        "the long arm's radius",
+        "the distance from the pivot to the farther pin",
         {"span": (46, 90), **_COMMON, "short": (28, 50), "pivot": (8, 14)},
         _crank,
     ),

@@ -45,8 +45,7 @@ def holes(name: str, diameter: float, axis: Vector, at: Sequence[Vector], **more
 
 
 def stated(need: Need) -> str:
-    words = _WORDS[need["check"]](need)
-    return words + " This one is essential." * need.get("gate", False)
+    return _WORDS[need["check"]](need) + " This one is essential." * bool(need.get("gate"))
 
 
 def _point(point: Vector) -> str:
@@ -71,7 +70,7 @@ def _holes(need: Need) -> str:
     lines = f"on the line{'s' * (len(points) > 1)} through {', '.join(points)}"
     lines += ", two to a line, one in each wall that it crosses" * (len(points) < need["count"])
     return (
-        f"It has {need['count']} round {sort} hole{'s' * several} of diameter "
+        f"It has exactly {need['count']} round {sort} hole{'s' * several} of diameter "
         f"{n(need['diameter'])}{depth}, parallel to {_way(need['axis'])[1]}, {lines}."
     )
 

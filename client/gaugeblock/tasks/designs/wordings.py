@@ -7,8 +7,8 @@ from gaugeblock.tasks.designs.needs import Need, stated
 
 _TERMS = (
     "It must be one valid solid. A hole is a full, clear cylinder: a through hole is open at both ends, "
-    "with free space beyond them, and a blind one is closed, or narrows, at one end. Places and sizes are "
-    "held to 0.1, but limits are exact."
+    "with free space at least a radius long beyond each, and a blind one is closed, or narrows, at one end. "
+    "Places and sizes are held to 0.1, but limits are exact."
 )
 # Each has a frame, and a line for each requirement.
 WORDINGS: dict[TaskSplit, dict[str, tuple[str, str]]] = {
@@ -43,8 +43,8 @@ _GIVEN: dict[TaskSplit, dict[Form, str]] = {
             "Rework this program, which met the old ones."
         ),
         "repair": (
-            "This program was tried. Inspection report: the {holes} have a diameter of {old}, and should "
-            "have {new}. Mend it."
+            "This program was tried. Inspection report: the holes for the {holes} have a diameter of "
+            "{old}, and should have {new}. Mend it."
         ),
     },
     "test": {
@@ -53,8 +53,8 @@ _GIVEN: dict[TaskSplit, dict[Form, str]] = {
             "model to start from."
         ),
         "repair": (
-            "A first attempt, below, was turned down because its {holes} came out at diameter {old} "
-            "instead of {new}. Send a corrected one."
+            "A first attempt, below, was turned down because the holes for the {holes} came out at "
+            "diameter {old} instead of {new}. Send a corrected one."
         ),
     },
 }

@@ -10,6 +10,7 @@ from gaugeblock.tasks.parts.recipes import program
 from gaugeblock.tasks.streams import GENERATOR, Draw, draws
 
 TOLERANCE = 0.1
+_CONVENTION = "The body's sizes, sides and ends are those that it has before any feature is added."
 _TRIES_OF_A_BASE = 30
 
 
@@ -42,4 +43,6 @@ def _task(draw: Draw) -> CadTask:
                     "base": base.name,
                     "features": ", ".join(rule.feature.name for rule in recipe.rules),
                 }
-                return CadTask(draw.id, request.prompt, label, solution, draw.level, about)
+                return CadTask(
+                    draw.id, f"{request.prompt}\n\n{_CONVENTION}", label, solution, draw.level, about
+                )

@@ -134,7 +134,10 @@ def _fault(dice: Dice, recipe: Recipe, index: int) -> tuple[Placed[Any] | None, 
     if size == "number of holes" and wrong[size] < 2:
         return _fault(dice, recipe, index)
     stays = " Its centre is right." * bool(right.at)
-    return wrong, f"{subject}: the {size} is {n(wrong[size])}, and should be {n(right[size])}.{stays}"
+    return wrong, (
+        f"{subject}: the {right.feature.spoken(size)} is {n(wrong[size])}, and should be "
+        f"{n(right[size])}.{stays}"
+    )
 
 
 FORMS: dict[Form, Callable[[Dice, Recipe, TaskSplit], Request | None]] = {

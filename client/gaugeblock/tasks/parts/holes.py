@@ -34,7 +34,7 @@ class BlindHole(Hole):
 
 
 class Counterbore(Hole):
-    name = "counterbored hole"
+    name, round_part = "counterbored hole", "through-hole"
 
     def draw(self, dice: Dice, site: Face) -> Sizes:
         diameter, depth = dice.number(3, 8, 0.5), dice.number(1.5, min(8, site.depth - 2), 0.5)
@@ -62,7 +62,7 @@ class Counterbore(Hole):
 
 
 class Countersink(Hole):
-    name = "countersunk hole"
+    name, round_part = "countersunk hole", "through-hole"
     _MOUTH = "countersink diameter at the face"
 
     def draw(self, dice: Dice, site: Face) -> Sizes:
@@ -154,7 +154,7 @@ class FourHoles(Hole):
 
 
 class BoltCircle(Hole):
-    name = "bolt circle"
+    name, round_part = "bolt circle", "hole"
     _CIRCLE = "pitch circle diameter"
 
     def draw(self, dice: Dice, site: Face) -> Sizes:

@@ -119,7 +119,7 @@ class CrossHole(_RoundFeature):
 
     def words(self, placed: OnRound) -> str:
         return (
-            f"a hole parallel to {_side(placed)[1]} that crosses the Z axis, and goes through to the far side"
+            f"a hole parallel to {_side(placed)[1]} that crosses the Z axis, and goes through the whole part"
         )
 
     def code(self, placed: OnRound) -> str:

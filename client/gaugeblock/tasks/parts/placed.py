@@ -37,6 +37,11 @@ class Placed(Generic[SiteT]):
 class Feature(ABC, Generic[SiteT]):
     name: ClassVar[str]
     goes_on: ClassVar[type[Any]]
+    round_part: ClassVar[str] = ""
+    """What its `diameter` is of, if it has another."""
+
+    def spoken(self, size: str) -> str:
+        return f"{self.round_part} {size}".strip() if size in ("diameter", "radius") else size
 
     @abstractmethod
     def draw(self, dice: Dice, site: SiteT) -> Sizes:

@@ -140,7 +140,7 @@ class Boss(FaceFeature):
 
 
 class Standoff(Boss):
-    name = "standoff"
+    name, round_part = "standoff", "outside"
 
     def draw(self, dice: Dice, site: Face) -> Sizes:
         bore = dice.number(2.5, 6, 0.5)

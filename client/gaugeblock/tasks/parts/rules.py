@@ -54,7 +54,7 @@ class Anchor(NamedTuple):
         if self.source is None:
             return f"at {axis} = {n(self.offset)}"
         if isinstance(self.source, str):
-            return f"{n(self.offset)} mm inwards from {self.source}"
+            return f"{n(self.offset)} mm along {axis} inwards from {self.source}"
         if not self.offset:
             return f"at the same {axis} as the centre of {tag(self.source)}"
         return (

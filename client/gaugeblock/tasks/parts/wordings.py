@@ -23,7 +23,7 @@ class Entry(NamedTuple):
 def entry(index: int, rule: Rule, placed: Placed[Any], *, ties_only: bool = False) -> Entry:
     ways = rule.derivations(placed.site)
     sizes = {
-        ways[size].name if size in ways else size: value
+        rule.feature.spoken(ways[size].name if size in ways else size): value
         for size, value in rule.stated.items()
         if not ties_only or (size in ways and ways[size].ties)
     }

@@ -40,7 +40,7 @@ def _survey(
     if (touching := material.may_touch(pieces)) and fuse is None:
         return {"touching": True}
     # Loose faces and edges are no material, so they must not widen a box or add area.
-    valid, solids = is_valid(part), cq.Compound.makeCompound(pieces)
+    valid, solids = is_valid(part), cq.Compound.makeCompound(map(_outward, pieces) if fuse else pieces)
     fused = material.fused(solids) if fuse and valid else solids
     try:
         subject = Subject(fused, deflection, prepared, whole=not touching or fused is not solids)
@@ -49,3 +49,8 @@ def _survey(
             raise
         return {"valid": False}
     return {"valid": valid, "readings": [MEASUREMENTS[name](subject, **given) for name, given in questions]}
+
+
+def _outward(solid: cq.Solid) -> cq.Shape:
+    """The kernel cannot fuse a solid that is inside out, and its buried faces would be measured."""
+    return cq.Shape.cast(solid.wrapped.Reversed()) if solid.Volume() < 0 else solid

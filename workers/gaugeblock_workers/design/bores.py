@@ -1,8 +1,8 @@
 """The holes of a part: hollow cylinders whose wall goes all the way round."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -44,15 +44,32 @@ class Bore:
 
 
 class Bores:
-    def __init__(self, surfaces: list[Surface], edges: Edges, finder: Finder, size: float) -> None:
+    def __init__(
+        self,
+        surfaces: list[Surface],
+        edges: Edges,
+        finder: Finder,
+        size: float,
+        is_buried: Callable[[Floats], bool],
+    ) -> None:
         self._edges, self._boundary, self._finder, self._within = edges, edges.boundary, finder, SAME * size
         self._touching = 1e-6 * size
         walls = [each for each in surfaces if each.form.name == "cylinder" and self._is_hollow(each)]
-        self.all = list(filter(None, map(self._bore, self._joined(walls))))
+        self.all = [
+            bore for bore in map(self._bore, self._joined(walls)) if bore and not is_buried(bore.middle)
+        ]
         self._clear: dict[tuple[Bore, float, float], bool] = {}
+        self._leads_out = cache(self._finds_way_out)
 
-    def is_obstructed(self, bore: Bore) -> bool:
-        return not self._is_open(bore) and not self._is_clear(bore, *bore.core)
+    def flaw(self, bore: Bore) -> str:
+        """Why no bolt could enter it, if none could."""
+        if self._boundary.in_cavity[self._boundary.faces[bore.triangles[0]]]:
+            return "is sealed inside the part"
+        if not self._is_open(bore) and not self._is_clear(bore, *bore.core):
+            return "is obstructed"
+        if not any(self._is_open_at(bore, end) and self._leads_out(bore, end) for end in (1, 0)):
+            return "has no open end"
+        return ""
 
     def is_through(self, bore: Bore) -> bool:
         return self._is_open(bore) and all(self._leads_out(bore, end) for end in (0, 1))
@@ -121,6 +138,10 @@ class Bores:
         ahead = _CLEAR_AHEAD * bore.radius
         return self._is_clear(bore, bore.ends[0] - ahead, bore.ends[1] + ahead)
 
+    def _is_open_at(self, bore: Bore, end: int) -> bool:
+        beyond = bore.ends[end] + (2 * end - 1) * _CLEAR_AHEAD * bore.radius
+        return self._is_open(bore) or self._is_clear(bore, *sorted((bore.core[end], beyond)))
+
     def _is_clear(self, bore: Bore, low: float, high: float) -> bool:
         if (bore, low, high) not in self._clear:
             ends = np.array([bore.at(low), bore.at(high)])
@@ -143,7 +164,7 @@ class Bores:
         patches = self._boundary.patches
         return np.ascontiguousarray([patches.min(axis=1).T, patches.max(axis=1).T])
 
-    def _leads_out(self, bore: Bore, end: int) -> bool:
+    def _finds_way_out(self, bore: Bore, end: int) -> bool:
         """To the open, or to a space wider than a counterbore, and so not to a closed one."""
         way, fan = (2 * end - 1) * bore.axis, _FAN @ across(bore.axis)
         mouth = bore.at(bore.ends[end])

@@ -60,7 +60,9 @@ def _wall(ask: _Ask, thickness: float) -> float:
     """Walls are only sought near the limit, so the limit is lowered until none is found."""
     for _ in range(8):
         (found,) = ask([Question("thickness", {"least": 0.995 * thickness})])
-        if not 0 < found["thinnest"] < 0.995 * thickness:
+        if not found["thinnest"]:
+            return 0
+        if found["thinnest"] >= 0.995 * thickness:
             break
         thickness = found["thinnest"]
     return _down(1.003 * thickness, 2)

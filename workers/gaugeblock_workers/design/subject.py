@@ -77,7 +77,14 @@ class Subject:
 
     @cached_property
     def bores(self) -> Bores:
-        return Bores(self.surfaces, self.edges, self.finder, self.size)
+        """Among solids that could not be fused, one may fill another's bore."""
+        return Bores(
+            self.surfaces,
+            self.edges,
+            self.finder,
+            self.size,
+            lambda point: not self.whole and self.holds(point),
+        )
 
     @cached_property
     def bounds(self) -> Floats:

@@ -1,6 +1,7 @@
 """Requirements as people keep them: in JSON, YAML or TOML."""
 
 import functools
+import itertools
 import json
 import os
 import tomllib
@@ -75,7 +76,8 @@ def _beside(requirements: list[Requirement], folder: Path) -> list[Any]:
 def _checked(text: str, language: str, name: str) -> list[Requirement]:
     try:
         document = _PARSERS[language](text)
-    except (ValueError, TypeError, RecursionError) as error:
+    # ruamel lets the last three escape for odd tags, versions and escapes.
+    except (ValueError, TypeError, RecursionError, LookupError, AssertionError, OverflowError) as error:
         raise _invalid(f"{name} is not valid {language}: {printable(' '.join(str(error).split()))}") from None
     if isinstance(document, Mapping):
         if others := [str(key) for key in document if key != "requirements"]:
@@ -97,8 +99,20 @@ def _json(text: str) -> object:
 def _yaml(text: str) -> object:
     from ruamel.yaml import YAML  # slow to load, and seldom needed
     from ruamel.yaml.error import YAMLError
+    from ruamel.yaml.events import ScalarEvent
 
     try:
+        # `{gate:true}` and `{min: 1,5}` each hold a key with no value, which would be dropped in silence.
+        for key, value in itertools.pairwise(YAML(typ="safe", pure=True).parse(text)):
+            if (
+                isinstance(key, ScalarEvent)
+                and isinstance(value, ScalarEvent)
+                and not (value.value or value.style)
+            ):
+                raise ValueError(
+                    f"{key.value[:40]!r} has no value (line {key.start_mark.line + 1}); "
+                    "put a space after each colon, and write decimals with a point"
+                )
         return YAML(typ="safe", pure=True).load(text)
     except YAMLError as error:
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None)

@@ -36,6 +36,7 @@ def overhangs(dice: Dice) -> Iterator[Claim]:
         parts = {
             "slope": f"prism([(0, 0), (9, 0), ({9 + 8 * run}, 8), (0, 8)], 20)",
             "funnel": f"turned([(0, 0), (5, 0), ({5 + 8 * run}, 8), (0, 8)])",
+            "conical roof": f"block((-25, -20, 0), (25, 20, 20)).cut(turned([(0, 0), ({4 * run}, 0), (0, 4)]))",
             "ball on a flat": f"ball(30, (0, 0, 0)).intersect(block((-20, -20, {-15 * sine}), (20, 20, 20)))",
             "teardrop": (
                 "block((-25, 0, -9), (25, 9, 20))"
@@ -50,6 +51,8 @@ def overhangs(dice: Dice) -> Iterator[Claim]:
         "ledge": f"{_PLATE}.fuse(block((0, 0, 4), (25.05, 1, 5)))",
         "on a stub": f"{_PLATE}.fuse(rod(0.5, (0, 0, 1), (0, 0, -1.05)))",
         "stalactite": f"{gable}.fuse(turned([(0, 35), (3, 65), (0, 65)]).translate((14, 10, 0)))",
+        "on its tip": "turned([(0, 0), (5, 20), (0, 20)])",
+        "on its ridge": "prism([(0, 0), (5, 20), (-5, 20)], 12)",
         "keel": "block((-9, -5, 0), (9, 2, 30)).fuse(prism([(0, 5), (2, 20), (-2, 20)], 12))",
     }
     for family, part in hanging.items():

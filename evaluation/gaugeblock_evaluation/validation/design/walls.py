@@ -79,6 +79,9 @@ def edges(dice: Dice) -> Iterator[Claim]:
         "feather edge": f"prism([(0, 0), (60, 0), (0, {60 * math.tan(math.radians(dice.mm(4, 12)))})], 30)",
         "membrane": f"{_BLOCK}.cut(rod(0.5, (3, 3, 0.005), (0, 0, 20)))",
         "whisker": f"{_BLOCK}.fuse(rod(0.01, (3, 3, 1), (0, 0, 12)))",
+        "joined along an edge": f"{_BLOCK}.fuse(block((25, 20, 0), (35, 30, 12)))",
+        "joined at a corner": f"{_BLOCK}.fuse(block((25, 20, 12), (35, 30, 22)))",
+        "pockets that touch": f"{_BLOCK}.cut(block((-9, -9, 4), (0, 0, 13)), block((0, 0, 4), (9, 9, 13)))",
         "tapered rib": f"{_BLOCK}.fuse(prism([(0, 12), (1.6, 12), (1, 14), (0.6, 14)], 12))",
         "toothed sheet": "prism([(0, 0), (20, 0), *((20 - 2 * n, 2.6 - n % 2 * 2) for n in range(11))], 12)",
     }

@@ -39,8 +39,8 @@ def measure(
             return f"runs along {direction(bore.axis.tolist())}"
         if depth and not depth[0] - rounding <= bore.depth <= depth[1] + rounding:
             return f"is {_WORDS.mm(bore.depth)} mm deep"
-        if bores.is_obstructed(bore):
-            return "is obstructed"
+        if why := bores.flaw(bore):
+            return why
         if through is not None and bores.is_through(bore) != through:
             return "is not through" if through else "is through"
         return ""

@@ -6,10 +6,12 @@ import numpy as np
 
 from gaugeblock_workers.design.facts import Reading, reading
 from gaugeblock_workers.design.subject import Subject
-from gaugeblock_workers.geometry.arrays import Floats, dots, units
+from gaugeblock_workers.geometry.arrays import Floats, Mask, dots, units
 from gaugeblock_workers.shape.topology import groups
 
 _LEVEL = 1e-6  # of the diagonal
+_BED, _MOST_BED_MM = 1e-4, 0.01  # a direction such as (0.5, 0, 0.866) is not quite square to the bed
+_FLAT = _ALIKE = np.cos(np.radians(5))
 # Where two slopes meet, as at the corner of a chamfer, the ridge runs out farther and prints well.
 _RIDGE_RUN, _SHARP = 3, 5
 
@@ -17,15 +19,33 @@ _RIDGE_RUN, _SHARP = 3, 5
 def measure(subject: Subject, up: Sequence[float], most: float) -> Reading:
     boundary, way = subject.boundary, units(np.array(up, float))
     heights = boundary.corners @ way
-    bed = heights.min() + _LEVEL * subject.size
-    leans = np.where(heights.max(axis=1, keepdims=True) > bed, -boundary.corner_normals @ way, 0)
+    bed = heights.min() + max(_LEVEL * subject.size, min(_BED * subject.size, _MOST_BED_MM))
+    raised = heights.max(axis=1) > bed
+    leans = np.where(raised[:, None] & ~_apexes(subject), -boundary.corner_normals @ way, 0)
     angle = float(np.degrees(np.arcsin(np.clip(leans.max(), 0, 1))))
     if angle <= most < 90:
         for noun, places in (("tip", _tips(subject, way, bed)), ("ridge", _keels(subject, way, bed, most))):
             if len(places):
                 return reading(places[:1], f"a {noun} that starts in mid-air", angle=90)
+        if not (~raised & (boundary.directions @ way < -_FLAT)).any():
+            lowest = boundary.corners.reshape(-1, 3)[heights.argmin()]
+            return reading([lowest], "a tip or a ridge on the bed, and no face", angle=90)
     steepest = np.where(leans.max(axis=1) >= leans.max() - 1e-6, boundary.areas, 0).argmax()
     return reading([boundary.corners[steepest].mean(axis=0)] * (angle > 0.01), angle=angle)
+
+
+def _apexes(subject: Subject) -> Mask:
+    """The corners at the tip of a cone, where one face has several normals and none need be true."""
+    boundary = subject.boundary
+    spots = (boundary.faces.repeat(3) << 32) | subject.edges.first
+    _, firsts, which = np.unique(spots, return_index=True, return_inverse=True)
+    normals = boundary.normals[boundary.triangles.ravel()]
+    torn = np.bincount(which, dots(normals, normals[firsts[which]]) < _ALIKE) > 0
+    # Two in one triangle lie on a crease, whose normals are true.
+    corners = which.reshape(-1, 3)
+    torn[corners[torn[corners].sum(axis=1) > 1]] = False
+    apexes: Mask = torn[corners]
+    return apexes
 
 
 def _tips(subject: Subject, way: Floats, bed: float) -> Floats:

@@ -4,10 +4,13 @@ from gaugeblock_workers.design.facts import Reading, reading
 from gaugeblock_workers.design.subject import Subject
 from gaugeblock_workers.design.walls import creases, sheets
 from gaugeblock_workers.design.walls.chords import Gauge
+from gaugeblock_workers.design.walls.pinches import pinches
 
 
 def measure(subject: Subject, least: float) -> Reading:
     """Walls that are near `least` or below it are sought out. Thicker ones are only noticed."""
+    if subject.whole and len(places := pinches(subject.edges)):
+        return reading(places[:1], thinnest=0)
     gauge = Gauge(subject.finder, subject.size, min(least, subject.size))
     sheets.search(gauge, subject.edges)
     if gauge.thinnest >= least:

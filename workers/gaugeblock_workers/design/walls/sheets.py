@@ -10,6 +10,7 @@ from gaugeblock_workers.geometry.edges import Edges
 
 _INSET = 1e-3
 _MOST_SEGMENTS, _MOST_CROSSINGS, _MOST_SLID = 20_000, 4_000, 300
+_MANY_SIDES = 2_000
 _OPPOSED = 0.5  # between unit normals, or about 29 degrees
 _STEPS = 2.0 ** np.arange(-6, 3)
 _NONE = Chords(np.empty((0, 3)), np.empty((0, 3)), np.empty(0), np.empty((0, 3)))
@@ -39,11 +40,14 @@ def _from_crossings(gauge: Gauge, edges: Edges) -> Chords:
     curved = np.abs(edges.boundary.bulges).max(axis=1).repeat(3) > 1e-9 * gauge.size
     once = edges.across < np.arange(len(edges.across))
     sides = np.flatnonzero((edges.on_outline | curved & once) & (lengths(edges.spans) > gauge.least / 2))
-    longest = max(4 * gauge.least, lengths(edges.spans[sides]).sum() / _MOST_SEGMENTS)
-    segments = Segments.cut(edges.starts[sides], edges.spans[sides], longest)
-    normals, reach = edges.normals(sides)[segments.owners], longest + gauge.least
     if not len(sides):
         return _NONE
+    runs, longest = lengths(edges.spans[sides]), 4 * gauge.least
+    if len(sides) > _MANY_SIDES:  # the pairs grow with the reach, so a few long sides must not set it
+        longest = min(longest, np.percentile(runs, 90))
+    longest = max(longest, runs.sum() / (_MOST_SEGMENTS + len(sides)))
+    segments = Segments.cut(edges.starts[sides], edges.spans[sides], longest)
+    normals, reach = edges.normals(sides)[segments.owners], longest + gauge.least
     # With the normal as three more coordinates, neighbours in the tree are near and face the other way.
     centres, turned = segments.middles - gauge.least / 2 * normals, normals * reach / _OPPOSED
     tree, opposite = KDTree(np.hstack([centres, turned])), KDTree(np.hstack([centres, -turned]))

@@ -8,7 +8,7 @@ from gaugeblock_workers.geometry.boundary import Boundary
 from gaugeblock_workers.geometry.nearest import Finder
 from gaugeblock_workers.shape.meshes import Mesh
 
-_GIVE = 0.9
+_GIVE, _FEW = 0.9, 256
 
 
 def trespass(part: Mesh, region: Mesh, rule: str, limit: float) -> Worst:
@@ -35,7 +35,9 @@ def trespass(part: Mesh, region: Mesh, rule: str, limit: float) -> Worst:
         return values, values.max(axis=1) + 0.3 * longest  # no point is farther than that from all six
 
     within = middles(offence)
-    found = depths(within)
+    if (found := depths(some := few(within))).max(initial=0) > 2 * limit and len(some) < len(within):
+        return Worst(found.max(), some[found.argmax()])  # it has failed, and by about this much
+    found = depths(within) if len(some) < len(within) else found
     # The overlap's own corners and middles find its depth, but for a ridge between them. Few rounds do.
     on_surface = worst(
         flat_pieces(offence.boundary.corners), measure, limit, limit / 10, most_pieces=500, rounds=8
@@ -54,6 +56,11 @@ def middles(finder: Finder) -> Floats:
     leaves = np.isfinite(hits.distances) & (dots(hits.normals, inwards) > 0)
     points: Floats = starts[leaves] + hits.distances[leaves, None] / 2 * inwards[leaves]
     return points
+
+
+def few(points: Floats) -> Floats:
+    """From the middle of a ball every triangle is as near as any, so each point costs the whole mesh."""
+    return points[:: 1 + len(points) // _FEW]
 
 
 def finder_of(mesh: Mesh) -> Finder:

@@ -3,7 +3,7 @@
 import cadquery as cq
 
 from gaugeblock_workers.design.facts import REGION_HEADER
-from gaugeblock_workers.design.overlaps import finder_of, middles
+from gaugeblock_workers.design.overlaps import few, finder_of, middles
 from gaugeblock_workers.design.subject import FINENESS
 from gaugeblock_workers.geometry import material
 from gaugeblock_workers.geometry.arrays import lengths
@@ -24,6 +24,6 @@ def transform(data: bytes, *, form: str, deflection: float) -> bytes:
         size = diagonal(cq.Compound.makeCompound(material.solids_of(part)).wrapped)
         boundary, mesh, _ = meshed(part, min(FINENESS, deflection / (size or 1)))
         sag = boundary.sag
-    within = middles(finder := finder_of(mesh))
+    within = few(middles(finder := finder_of(mesh)))
     inradius = lengths(within - finder.beneath(within)[1]).max(initial=0)
     return REGION_HEADER.pack(sag, inradius) + mesh.to_bytes()

@@ -44,7 +44,8 @@ def _apexes(subject: Subject) -> Mask:
     # Two in one triangle lie on a crease, whose normals are true.
     corners = which.reshape(-1, 3)
     torn[corners[torn[corners].sum(axis=1) > 1]] = False
-    apexes: Mask = torn[corners]
+    lent = (boundary.corner_normals != normals.reshape(-1, 3, 3)).any(axis=2)
+    apexes: Mask = torn[corners] | lent
     return apexes
 
 

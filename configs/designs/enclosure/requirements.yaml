@@ -14,7 +14,7 @@ requirements:
     depth: 4
     at: [[26, 16, 0], [26, -16, 0], [-26, 16, 0], [-26, -16, 0]]
     weight: 2
-  # Walls that go all the way round put the centre of mass high, and in the middle.
+  # Walls all round put the centre of mass high, and in the middle. So do pillars: this only hints at walls.
   - {check: center_of_mass, x: {min: -1, max: 1}, y: 0, z: {min: 6}}
   - {check: wall, min: 1.6}
   - {check: overhang, max: 45}

@@ -113,3 +113,23 @@ def test_each_example_has_two_different_answers(local, example):
 def test_the_examples_are_five_and_use_most_checks():
     assert len(EXAMPLES) == 5
     assert len({each.check for example in EXAMPLES for each in load(example)}) > len(CHECKS) / 2
+
+
+def test_a_bore_that_another_solid_fills_is_no_hole_even_inside_out(local):
+    hidden = f"{WASHER}.val()\ninverted = cq.Shape.cast(result.wrapped.Reversed())\n"
+    hidden += "result = cq.Compound.makeCompound([inverted, cq.Solid.makeCylinder(10, 2)])"
+    result = local.score(design(hidden, NEEDS[1], {"check": "faces", "type": "cylinder", "value": 1}))
+    assert [each.passed for each in result.checks] == [False, True, True, True]
+
+
+def test_a_rounded_direction_still_finds_the_bed(local):
+    tilted = "result = cq.Workplane().box(40, 30, 5).rotate((0, 0, 0), (0, 1, 0), 30)"
+    assert (
+        local.score(design(tilted, {"check": "overhang", "max": 1, "direction": [0.5, 0, 0.866]})).reward == 1
+    )
+
+
+def test_a_finely_meshed_ball_can_be_a_region(local):
+    ball = {"check": "keep_out", "region": {"code": "result = cq.Workplane().sphere(4)"}, "tolerance": 0.005}
+    result = local.score(design("result = cq.Workplane().box(10, 10, 10)", ball))
+    assert result.checks[0].measured.startswith(("material 3.9", "material 4 mm"))

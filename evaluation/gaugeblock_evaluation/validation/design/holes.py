@@ -67,7 +67,8 @@ def forms(dice: Dice) -> Iterator[Claim]:
         "breakout": f"{_PLATE}.cut(rod({d}, ({20.02 - r}, 0, -1), (0, 0, 14)))",
         "sealed": f"{_PLATE}.cut(rod({d}, (0, 0, 1), (0, 0, 10)))",
         "between cavities": (
-            f"{_PLATE}.cut(*(block((-18, -13, z), (18, 13, z + 3)) for z in (1, 8)), rod({d}, (0, 0, 2), (0, 0, 8)))"
+            f"{_PLATE}.cut(*(block((-18, -13, z), (18, 13, z + 3)) for z in (1, 8)), "
+            f"rod({d}, (0, 0, 2), (0, 0, 8)))"
         ),
         "vented cap": f"{_PLATE}.cut(rod({d}, (0, 0, 4), (0, 0, 7.99)), rod(0.1, (0, 0, 5), (0, 0, 9)))",
         "ring groove": f"{_PLATE}.cut(rod({d}, (0, 0, 4), (0, 0, 9)).cut(rod({r}, (0, 0, 0), (0, 0, 20))))",

@@ -36,7 +36,7 @@ def overhangs(dice: Dice) -> Iterator[Claim]:
         parts = {
             "slope": f"prism([(0, 0), (9, 0), ({9 + 8 * run}, 8), (0, 8)], 20)",
             "funnel": f"turned([(0, 0), (5, 0), ({5 + 8 * run}, 8), (0, 8)])",
-            "conical roof": f"block((-25, -20, 0), (25, 20, 20)).cut(turned([(0, 0), ({4 * run}, 0), (0, 4)]))",
+            "conical roof": f"{_PLATE}.cut(turned([(0, 0), ({4 * run}, 0), (0, 4)]))",
             "ball on a flat": f"ball(30, (0, 0, 0)).intersect(block((-20, -20, {-15 * sine}), (20, 20, 20)))",
             "teardrop": (
                 "block((-25, 0, -9), (25, 9, 20))"

@@ -21,7 +21,9 @@ def measure(subject: Subject, up: Sequence[float], most: float) -> Reading:
     heights = boundary.corners @ way
     bed = heights.min() + max(_LEVEL * subject.size, min(_BED * subject.size, _MOST_BED_MM))
     raised = heights.max(axis=1) > bed
-    leans = np.where(raised[:, None] & ~_apexes(subject), -boundary.corner_normals @ way, 0)
+    leans = np.where(raised[:, None], -boundary.corner_normals @ way, 0)
+    if subject.is_curved and leans.max() > _LEVEL:
+        leans[_apexes(subject)] = 0
     angle = float(np.degrees(np.arcsin(np.clip(leans.max(), 0, 1))))
     if angle <= most < 90:
         for noun, places in (("tip", _tips(subject, way, bed)), ("ridge", _keels(subject, way, bed, most))):

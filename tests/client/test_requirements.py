@@ -92,6 +92,7 @@ def test_a_region_is_found_beside_the_file_that_names_it(tmp_path):
         ({"check": "size", "x": {}}, "a min, a max or both"),
         ({**HOLES, "at": [[0, 0, 0], [1, 0, 0]]}, "at has 2 points, but count is 1"),
         ({**HOLES, "at": [[0, 0]]}, "requirements.1.at.0: should be a list of three"),
+        ({**HOLES, "at": [0, 0, 0]}, "requirements.1.at: should be a list of points"),
         ({**HOLES, "axis": [0, 0, 0]}, "all zeros"),
         ({**HOLES, "count": 1.5}, "whole number"),
         ({**HOLES, "thru": True}, "requirements.1.thru: unknown field"),

@@ -13,7 +13,8 @@ def pinches(edges: Edges) -> Floats:
     # Of four triangles on one line, two name the same partner.
     crowded = ~doubtful & (edges.across[edges.across] != sides)
     if (lines := crowded & edges.on_outline).any():
-        return edges.starts[lines] + edges.spans[lines] / 2
+        middles: Floats = edges.starts[lines] + edges.spans[lines] / 2
+        return middles
     # The triangles round a point make one fan, unless two surfaces meet there.
     paired = ~(doubtful | crowded)
     partners = edges.across[paired]

@@ -2,7 +2,7 @@
 
 from typing import Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from gaugeblock.kinds.design.requirement import Question, Reading, Requirement
 from gaugeblock.kinds.design.values import (
@@ -30,6 +30,13 @@ class Holes(Requirement):
     at: list[Point] = Field(default=[], max_length=_MOST_PLACES, description="A point on each hole's axis.")
     through: bool | None = None
     depth: Amount | None = Field(default=None, description="The length of the bore's wall.")
+
+    @field_validator("at", mode="before")
+    @classmethod
+    def _holds_points(cls, given: object) -> object:
+        if isinstance(given, list | tuple) and given and isinstance(given[0], int | float):
+            raise ValueError("should be a list of points, such as [[15, 0, 0]], even for one hole")
+        return given
 
     @model_validator(mode="after")
     def _can_be_met(self) -> Self:

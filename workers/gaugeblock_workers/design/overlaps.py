@@ -8,8 +8,7 @@ from gaugeblock_workers.geometry.boundary import Boundary
 from gaugeblock_workers.geometry.nearest import Finder
 from gaugeblock_workers.shape.meshes import Mesh
 
-_GIVE = 0.9
-_MOST_MIDDLES = 256  # the middle of a ball is as near to one triangle as to the next, which is slow
+_GIVE, _FEW = 0.9, 256
 
 
 def trespass(part: Mesh, region: Mesh, rule: str, limit: float) -> Worst:
@@ -36,7 +35,9 @@ def trespass(part: Mesh, region: Mesh, rule: str, limit: float) -> Worst:
         return values, values.max(axis=1) + 0.3 * longest  # no point is farther than that from all six
 
     within = middles(offence)
-    found = depths(within)
+    if (found := depths(some := few(within))).max(initial=0) > 2 * limit and len(some) < len(within):
+        return Worst(found.max(), some[found.argmax()])  # it has failed, and by about this much
+    found = depths(within) if len(some) < len(within) else found
     # The overlap's own corners and middles find its depth, but for a ridge between them. Few rounds do.
     on_surface = worst(
         flat_pieces(offence.boundary.corners), measure, limit, limit / 10, most_pieces=500, rounds=8
@@ -47,15 +48,19 @@ def trespass(part: Mesh, region: Mesh, rule: str, limit: float) -> Worst:
 
 
 def middles(finder: Finder) -> Floats:
-    """Points half way through a solid, from some of its triangles."""
+    """Points half way through a solid, from each of its triangles."""
     boundary = finder.boundary
-    some = slice(None, None, 1 + len(boundary.triangles) // _MOST_MIDDLES)
-    inwards = -boundary.directions[some]
-    starts = boundary.corners[some].mean(axis=1) + 1e-9 * np.ptp(boundary.vertices) * inwards
+    inwards = -boundary.directions
+    starts = boundary.corners.mean(axis=1) + 1e-9 * np.ptp(boundary.vertices) * inwards
     hits = finder.ahead(starts, inwards)
     leaves = np.isfinite(hits.distances) & (dots(hits.normals, inwards) > 0)
     points: Floats = starts[leaves] + hits.distances[leaves, None] / 2 * inwards[leaves]
     return points
+
+
+def few(points: Floats) -> Floats:
+    """From the middle of a ball every triangle is as near as any, so each point costs the whole mesh."""
+    return points[:: 1 + len(points) // _FEW]
 
 
 def finder_of(mesh: Mesh) -> Finder:

@@ -8,9 +8,11 @@ import verifiers.v1 as vf
 from pydantic import field_validator
 
 from gaugeblock import PlateSpec
+from gaugeblock.kinds.base import Fields
 from gaugeblock.submissions import CadScorer, RewardMode
 from gaugeblock.tasks.plates import parse_tiers, plate_tasks, system_message
-from gaugeblock.trainers.verifiers import ServiceConfig, raw_reply, record_verdict
+from gaugeblock.trainers.verifiers import ServiceConfig
+from gaugeblock_cad.programs import ProgramTask
 
 
 class CadData(vf.TaskData):
@@ -27,17 +29,10 @@ class CadTaskConfig(ServiceConfig):
     """Record the zero-weight metrics."""
 
 
-class CadTask(vf.Task[CadData, vf.State, CadTaskConfig]):
-    @vf.reward(weight=1.0)
-    async def cad(self, trace: vf.Trace) -> float | None:
-        result = await self.config.client().score_cad(
-            raw_reply(trace), self.data.spec, scorer=self.config.scorer_version, reward=self.config.reward
-        )
-        record_verdict(trace, result)
-        if self.config.log_metrics:
-            trace.record_metrics(result.metrics)
-        reward: float | None = result.reward
-        return reward
+class CadTask(ProgramTask[CadData, CadTaskConfig]):
+    def label(self) -> Fields:
+        rules = {"scorer": self.config.scorer_version, "reward": self.config.reward}
+        return {"kind": "cad", "spec": self.data.spec, **rules}
 
 
 class CadTasksetConfig(vf.TasksetConfig):

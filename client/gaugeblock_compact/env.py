@@ -9,9 +9,7 @@ from gaugeblock.replies import between_tags
 from gaugeblock.tasks.roles import RECEIVER_PROMPT
 from gaugeblock.text import utf8
 from gaugeblock.trainers.verifiers import LOCAL_AGENT, raw_reply, record_verdict
-
-# How a model's server refuses what a request holds, as against being down or misconfigured.
-_REFUSALS = (400, 413, 422)
+from gaugeblock.turns import REFUSALS
 
 
 class CompactEnvConfig(vf.EnvConfig):
@@ -60,7 +58,7 @@ class CompactEnv(vf.Env[CompactEnvConfig]):
         last = sender if receiver is None else receiver
         # A code that is no shorter earns 0 whatever became of the receiver.
         hopeless = receiver is not None and len(utf8(_code(sender))) >= len(utf8(original))
-        if not (last.ok or hopeless or last.last_error.status_code in _REFUSALS):
+        if not (last.ok or hopeless or last.last_error.status_code in REFUSALS):
             raise vf.EnvError(f"the {last.agent.name}'s model failed: {last.last_error.message}")
         result: Result = await self.config.taskset.task.client().score_roundtrip(
             original,

@@ -9,7 +9,7 @@ from pathlib import Path
 import typer
 
 PACKAGES = ("gaugeblock", "gaugeblock_cad", "gaugeblock_compact", "gaugeblock_workers", "gaugeblock_service")
-PACKAGES += ("gaugeblock_evaluation",)
+PACKAGES += ("gaugeblock_evaluation", "gaugeblock_design", "gaugeblock_part")
 
 
 def parameters(function):

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, TypeAlias
 
 from gaugeblock.fields import BaseSubmission
 from gaugeblock.kinds.feedback import Feedback
+from gaugeblock.tasks.chat import Chat
 
 Fields: TypeAlias = dict[str, Any]
 
@@ -29,6 +30,8 @@ class Kind:
     """The field that holds references, which travel apart from their submissions."""
     bare_label: ClassVar[str | None] = None
     """In words, what `read_label` takes besides an object with the kind's fields."""
+    correctable: ClassVar[bool] = True
+    """Whether a model can be told what is wrong with its program, and try again."""
 
     @property
     def name(self) -> str:
@@ -54,6 +57,14 @@ class Kind:
     def reply_fields(self, reply: str, receiver: str | None) -> Fields:
         """Where a trainer's replies go. Raises InvalidSubmission."""
         return {self.replies[0]: reply}
+
+    def receiver_prompt(self, reply: str) -> Chat | None:
+        """What a second role is asked about `reply`, if the kind has one."""
+        return None
+
+    def least_for_a_pass(self, fields: Mapping[str, Any]) -> float:
+        """The lowest reward that a right answer to this task can earn."""
+        return 1.0
 
     def read_files(self, fields: Mapping[str, Any], folder: Path = Path()) -> Fields:
         """For a client: with the content of any file but a reference that they name. Raises InvalidFields."""

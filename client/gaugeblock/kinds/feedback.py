@@ -81,6 +81,10 @@ class Feedback:
         """A few words on what is wrong with a part that was built and did not pass."""
         return next(iter(answer.failed_checks), "other")
 
+    def bare_name(self, check: str) -> str:
+        """A check's name without any size or place that it gives away."""
+        return check
+
 
 def metric(name: str) -> Callable[[Scored], float | None]:
     return lambda answer: answer.metrics.get(name)

@@ -1,4 +1,4 @@
-"""What both verifiers plugins share: the service's settings, and a harness that is one chat request."""
+"""What the verifiers plugins share: the service's settings, and a harness that is one chat request."""
 
 import asyncio
 import functools
@@ -15,6 +15,7 @@ from gaugeblock.async_client import AsyncClient
 from gaugeblock.results import Result
 from gaugeblock.text import printable
 from gaugeblock.trainers.connections import clients
+from gaugeblock.turns import REFUSALS
 
 # The default runtime is a hosted sandbox, and one chat request needs none.
 LOCAL_AGENT = vf.AgentConfig(runtime={"type": "subprocess"}, max_turns=1)
@@ -62,7 +63,8 @@ class ChatHarness(vf.Harness[vf.HarnessConfig]):
                 if pause is None or not (response.is_server_error or response.status_code in (408, 429)):
                     break
                 await asyncio.sleep(random.SystemRandom().uniform(pause / 2, pause))
-        if response.is_success:
+        # A conversation that outgrew the context ends there. As an error, it would dodge its low reward.
+        if response.is_success or (trace.num_turns and response.status_code in REFUSALS):
             return ProgramResult(exit_code=0, stdout="", stderr="")
         return ProgramResult(exit_code=1, stdout="", stderr=printable(response.text))
 
@@ -71,7 +73,8 @@ class ChatHarness(vf.Harness[vf.HarnessConfig]):
         messages = [vf.UserMessage(content=prompt)] if isinstance(prompt, str) else list(prompt)
         if system is not None:
             messages.insert(0, vf.SystemMessage(content=system))
-        return [message.model_dump(mode="json", exclude_none=True) for message in messages]
+        # Servers refuse a message with no content, which is how an empty reply is kept.
+        return [{"content": ""} | message.model_dump(mode="json", exclude_none=True) for message in messages]
 
 
 def raw_reply(trace: vf.Trace) -> str:

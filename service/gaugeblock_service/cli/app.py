@@ -5,13 +5,14 @@ from typing import Annotated
 import typer
 
 from gaugeblock import __version__
-from gaugeblock_service.cli import designs, reporting, running, scoring, tasks, validating
+from gaugeblock_service.cli import designs, evaluating, reporting, running, scoring, tasks, validating
 
 # Plain tracebacks, since the pretty ones can show local variables, tokens among them.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.add_typer(running.commands)
 app.add_typer(tasks.commands)
 app.add_typer(scoring.commands)
+app.add_typer(evaluating.commands)
 app.add_typer(reporting.commands)
 app.add_typer(designs.commands)
 app.add_typer(validating.commands)

@@ -1,5 +1,6 @@
 """The figures that sum up parts."""
 
+import re
 from collections.abc import Mapping
 from typing import ClassVar
 
@@ -26,6 +27,9 @@ class PartFeedback(ReferenceFeedback):
     unbuilt_metrics = UNBUILT_METRICS
     same_rules: ClassVar[Mapping[str, str]] = {"align": ""}
     stated_rules = ("tolerance",)
+
+    def bare_name(self, check: str) -> str:
+        return re.split(r" (?:\S*\d|at )", check.lstrip("0123456789, "))[0]
 
     def mistake(self, answer: StoredAnswer) -> str:
         if not answer.metrics.get("valid"):

@@ -6,6 +6,9 @@ from gaugeblock.errors import InvalidSubmission
 from gaugeblock.kinds.base import Fields, Kind
 from gaugeblock.kinds.roundtrip.feedback import RoundtripFeedback
 from gaugeblock.kinds.roundtrip.submission import RoundtripSubmission
+from gaugeblock.replies import between_tags
+from gaugeblock.tasks.chat import Chat, chat
+from gaugeblock.tasks.roles import RECEIVER_PROMPT
 
 
 class RoundtripKind(Kind):
@@ -19,6 +22,10 @@ class RoundtripKind(Kind):
     feedback = RoundtripFeedback()
     replies = ("sender", "receiver", "code", "text")
     yields = False
+    correctable = False
+
+    def receiver_prompt(self, reply: str) -> Chat:
+        return chat(RECEIVER_PROMPT, between_tags(reply, "code"))
 
     def reply_fields(self, reply: str, receiver: str | None) -> Fields:
         if receiver is None:

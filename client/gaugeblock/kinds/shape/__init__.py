@@ -1,6 +1,7 @@
 """The `shape` kind: how much of a reference's volume a part fills."""
 
-from typing import ClassVar
+from collections.abc import Mapping
+from typing import Any, ClassVar
 
 from gaugeblock.kinds.base import Fields
 from gaugeblock.kinds.referenced import ReferenceKind
@@ -17,6 +18,11 @@ class ShapeKind(ReferenceKind):
     }
     feedback = ShapeFeedback()
     options = ("reward", "align", "threshold", "variable")
+
+    def least_for_a_pass(self, fields: Mapping[str, Any]) -> float:
+        if fields.get("reward") == "binary":
+            return 1.0
+        return float(fields.get("threshold", ShapeSubmission.model_fields["threshold"].default))
 
 
 KIND = ShapeKind()

@@ -1,0 +1,119 @@
+"""Reading tasks back from the JSON Lines that `gaugeblock tasks` writes."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from gaugeblock.tasks.files import BadTasks, shown
+from gaugeblock.text import printable
+
+_ROLES = ("system", "user", "assistant")
+_FORMAT = "a task file has one JSON object a line, as `gaugeblock tasks` writes it"
+
+
+class FileTask(NamedTuple):
+    id: str
+    prompt: list[dict[str, Any]]
+    """Chat messages, of which the last is the user's."""
+    label: object
+    """As the file has it. The files that it names are relative to `path`."""
+    columns: dict[str, Any]
+    """The rest of its row."""
+    path: Path
+    line: int
+
+    @property
+    def place(self) -> str:
+        return f"{shown(self.path)}, line {self.line}"
+
+
+def read_tasks(path: str | os.PathLike[str]) -> list[FileTask]:
+    """Raises BadTasks at the first bad line, so that no run starts on a part of the file."""
+    path = Path(path).expanduser()
+    tasks: dict[str, FileTask] = {}
+    for number, line in _lines(path):
+        try:
+            task = _task(line, path, number, position=len(tasks) + 1)
+        except ValueError as error:
+            raise BadTasks(f"{shown(path)}, line {number}: {error}") from None
+        if (first := tasks.setdefault(task.id, task)) is not task:
+            raise BadTasks(f"{task.place}: the id {printable(task.id, 80)!r} is also on line {first.line}")
+    if not tasks:
+        raise BadTasks(f"{shown(path)} holds no tasks")
+    return list(tasks.values())
+
+
+def _lines(path: Path) -> Iterator[tuple[int, str]]:
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            # Files that were joined end to end each bring a byte-order mark.
+            lines = (line.lstrip("\ufeff").strip() for line in file)
+            yield from ((number, line) for number, line in enumerate(lines, 1) if line)
+    except OSError as error:
+        raise BadTasks(f"cannot read {shown(path)}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise BadTasks(f"{shown(path)} is not UTF-8 text; {_FORMAT}") from None
+
+
+def _task(line: str, path: Path, number: int, position: int) -> FileTask:
+    try:
+        row = json.loads(line, parse_constant=lambda _: None)  # data frames write NaN for an empty cell
+    except (ValueError, RecursionError):
+        raise ValueError(f"is not JSON; {_FORMAT}") from None
+    if not isinstance(row, dict):
+        raise ValueError(f"is not an object; {_FORMAT}")
+    columns = {name: value for name, value in row.items() if value is not None}
+    for needed in ("prompt", "label"):
+        if not columns.get(needed):
+            raise ValueError(f"has no `{needed}`; its columns are {printable(', '.join(row), 120) or 'none'}")
+    name = str(columns.pop("id", "")).strip() or f"task-{position}"
+    return FileTask(name, _messages(columns.pop("prompt")), columns.pop("label"), columns, path, number)
+
+
+def _messages(prompt: object) -> list[dict[str, Any]]:
+    if isinstance(prompt, str) and prompt.lstrip().startswith("[{"):
+        try:
+            prompt = json.loads(prompt)
+        except (ValueError, RecursionError):
+            raise ValueError("`prompt` looks like messages as text, but is not JSON") from None
+    if isinstance(prompt, str):
+        prompt = [{"role": "user", "content": prompt}]
+    if not isinstance(prompt, list) or not all(isinstance(message, Mapping) for message in prompt):
+        raise ValueError("`prompt` should be text, or a list of messages with `role` and `content`")
+    messages = [
+        {"role": _role(each.get("role")), "content": _content(each.get("content"))} for each in prompt
+    ]
+    if not messages or messages[-1]["role"] != "user" or not messages[-1]["content"]:
+        raise ValueError("`prompt` should end with a user's message that is not empty")
+    return messages
+
+
+def _role(given: object) -> str:
+    if (role := str(given).strip().lower()) not in _ROLES:
+        raise ValueError(
+            f"a message's `role` should be {', '.join(_ROLES)}, not {printable(repr(given), 40)}"
+        )
+    return role
+
+
+def _content(content: object) -> str | list[dict[str, Any]]:
+    if isinstance(content, str):
+        return content
+    if isinstance(content, list):
+        return list(map(_part, content))
+    raise ValueError("a message's `content` should be text, or a list of parts")
+
+
+def _part(part: object) -> dict[str, Any]:
+    """Without the nulls that data sets fill in for the keys of other parts."""
+    match part:
+        case {"type": "text", "text": str(text)}:
+            return {"type": "text", "text": text}
+        case {"type": "image_url", "image_url": {"url": str(url)} | str(url)}:
+            if not url.startswith(("data:", "http://", "https://", "file://")):
+                raise ValueError(f"an image should be a data: URL or a link, not {printable(url, 80)!r}")
+            given = part["image_url"] if isinstance(part["image_url"], Mapping) else {"url": url}  # type: ignore[index]
+            return {"type": "image_url", "image_url": {key: each for key, each in given.items() if each}}
+    raise ValueError("a part of a message should have the type `text` or `image_url`, and that field")

@@ -1,0 +1,134 @@
+"""The taskset behind parts and designs: a generator's tasks, or a file's."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import verifiers.v1 as vf
+from pydantic import field_validator, model_validator
+
+from gaugeblock.kinds import registry
+from gaugeblock.kinds.base import Fields
+from gaugeblock.modes import RewardMode
+from gaugeblock.tasks.cad_tasks import LEVELS, SYSTEM_PROMPT, CadTask, Form, TaskSplit
+from gaugeblock.tasks.files import BadTasks, read_prompt, shown
+from gaugeblock.tasks.streams import parse_forms, parse_levels
+from gaugeblock.tasks.task_files import FileTask, read_tasks
+from gaugeblock.trainers.task_labels import label_of
+from gaugeblock.trainers.verifiers import ServiceConfig
+from gaugeblock_cad.programs import ProgramTask
+
+
+class LabelledData(vf.TaskData):
+    label: dict[str, Any]
+    level: int | None = None
+
+
+class LabelledTaskConfig(ServiceConfig):
+    reward: RewardMode | None = None
+    """With binary, only a pass is paid. Defaults to each label's own, then to continuous."""
+    log_metrics: bool = True
+    """Record the zero-weight metrics."""
+
+
+class LabelledTask(ProgramTask[LabelledData, LabelledTaskConfig]):
+    def label(self) -> Fields:
+        return {**self.data.label, **({"reward": self.config.reward} if self.config.reward else {})}
+
+
+class LabelledTasksetConfig(vf.TasksetConfig):
+    task: LabelledTaskConfig = LabelledTaskConfig()
+    file: Path | None = None
+    """Tasks as `gaugeblock tasks` writes them. Without it, they are generated, and never end."""
+    split: TaskSplit | None = None
+    """Defaults to train. With a file, this and the next two choose rows by their columns."""
+    level: list[int] | None = None
+    """Any of 1 to 5. Defaults to all."""
+    form: list[Form] | None = None
+    """Any of describe, edit and repair, or all. Defaults to describe."""
+    seed: int = 0
+    """Of the generator."""
+
+    @field_validator("level", mode="before")
+    @classmethod
+    def _known_levels(cls, level: object) -> list[int] | None:
+        return None if level is None else parse_levels(level)
+
+    @field_validator("form", mode="before")
+    @classmethod
+    def _known_forms(cls, form: object) -> list[Form] | None:
+        return None if form is None else parse_forms(form)
+
+    @model_validator(mode="after")
+    def _a_file_has_no_seed(self) -> Self:
+        if self.file and self.seed:
+            raise ValueError("seed is for generated tasks; to shuffle a file, use select.shuffle")
+        return self
+
+
+class LabelledTaskset(vf.Taskset[LabelledTask, LabelledTasksetConfig]):
+    generate: ClassVar[Callable[..., Iterator[CadTask]]]
+
+    def __init__(self, config: LabelledTasksetConfig) -> None:
+        system = read_prompt(config.system_prompt) if config.system_prompt else None
+        config.task.client()  # a bad URL fails now, not after every generation
+        self._stored = [_stored(task) for task in _chosen(config.file, config)] if config.file else []
+        super().__init__(config)
+        self.system_prompt = system
+        self.INFINITE = not config.file
+
+    def load(self) -> Iterator[LabelledTask]:
+        for data in self._stored or map(_generated, self._stream()):
+            yield LabelledTask(data, self.config.task)
+
+    def _stream(self) -> Iterator[CadTask]:
+        config = self.config
+        return type(self).generate(
+            config.split or "train", config.level or LEVELS, config.seed, config.form or ("describe",)
+        )
+
+
+def _generated(task: CadTask) -> LabelledData:
+    return LabelledData(
+        id=task.id,
+        name=task.id,
+        system_prompt=SYSTEM_PROMPT,
+        prompt=task.prompt,
+        label=dict(task.label),
+        level=task.level,
+    )
+
+
+def _chosen(file: Path, config: LabelledTasksetConfig) -> list[FileTask]:
+    tasks = read_tasks(file)
+    if not config.split and len(splits := {_cell(task, "split") for task in tasks} - {""}) > 1:
+        raise BadTasks(f"{shown(file)} mixes the splits {' and '.join(sorted(splits))}: set split to one")
+    filters = {"split": config.split and [config.split], "level": config.level, "form": config.form}
+    for column, wanted in filters.items():
+        if wanted and not (tasks := [task for task in tasks if _cell(task, column) in map(str, wanted)]):
+            raise BadTasks(
+                f"{shown(file)} has no task left whose {column} is {' or '.join(map(str, wanted))}"
+            )
+    return tasks
+
+
+def _cell(task: FileTask, column: str) -> str:
+    """A data frame writes whole numbers as 1.0 once their column has an empty cell."""
+    return str(task.columns.get(column, "")).strip().lower().removesuffix(".0")
+
+
+def _stored(task: FileTask) -> LabelledData:
+    label = label_of(task)
+    if not registry.named(label["kind"]).correctable:
+        raise BadTasks(f"{task.place}: a {label['kind']} task is not answered with a program")
+    first, *rest = task.prompt
+    has_system = first["role"] == "system" and isinstance(first["content"], str)
+    level = _cell(task, "level")
+    return LabelledData(
+        id=task.id,
+        name=task.id,
+        system_prompt=first["content"] if has_system else None,
+        prompt=rest if has_system else task.prompt,
+        label=label,
+        level=int(level) if level.isdecimal() else None,
+    )

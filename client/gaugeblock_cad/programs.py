@@ -1,0 +1,50 @@
+"""The reward of any task that is answered with a program."""
+
+from typing import Any, TypeVar
+
+import verifiers.v1 as vf
+from pydantic import Field
+
+from gaugeblock import Result
+from gaugeblock.kinds import registry
+from gaugeblock.kinds.base import Fields
+from gaugeblock.trainers.verifiers import raw_reply, record_verdict
+from gaugeblock.turns import Turns
+
+DataT = TypeVar("DataT", bound=vf.TaskData)
+ConfigT = TypeVar("ConfigT", bound=vf.TaskConfig)
+
+
+class Attempts(vf.State):
+    """What the environment has scored between turns."""
+
+    turns: Turns = Turns()
+    results: list[Result] = Field(default_factory=list)
+
+
+class ProgramTask(vf.Task[DataT, Attempts, ConfigT]):
+    def label(self) -> Fields:
+        """The submission without its reply."""
+        raise NotImplementedError
+
+    async def judge(self, trace: vf.Trace) -> Result:
+        """Scores the latest reply. Raises unless it is scored."""
+        label = self.label()
+        reply = registry.named(label["kind"]).reply_fields(raw_reply(trace), None)
+        result: Result = await self.config.client().score(label | reply)
+        return result
+
+    @vf.reward(weight=1.0)
+    async def cad(self, trace: vf.Trace) -> float | None:
+        attempts: Attempts = trace.state
+        results = attempts.results or [await self.judge(trace)]
+        record_verdict(trace, results[-1])
+        metrics: dict[str, Any] = dict(results[-1].metrics)
+        if attempts.turns.max_turns > 1:
+            rewards = [result.reward for result in results]
+            metrics |= {"turns": len(results), "first_reward": rewards[0], "last_reward": rewards[-1]}
+            outcomes = [result.outcome for result in results]
+            trace.info["gaugeblock"] |= {"turn_outcomes": outcomes, "turn_rewards": rewards}
+        if self.config.log_metrics:
+            trace.record_metrics(metrics)
+        return attempts.turns.paid(results, self.label())

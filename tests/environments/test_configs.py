@@ -1,5 +1,6 @@
 """The shipped configs, loaded by the real classes. Of prime-rl's, verifiers owns only the env blocks."""
 
+import json
 import tomllib
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from gaugeblock import GaugeblockError
 from gaugeblock.tasks.prompts import CHEAT_SHEET, NO_OTHER_FEATURES
 from gaugeblock_service.settings import Settings
+from tests.support.commands import write_rows
 from tests.support.samples import ROOT
 
 
@@ -31,7 +33,7 @@ def test_the_service_config():
     assert Settings.load(ROOT / "configs/service.toml").limits == Settings().limits
 
 
-@pytest.mark.parametrize(("name", "tasks"), [("cad", 150), ("compact", 200)])
+@pytest.mark.parametrize(("name", "tasks"), [("cad", 150), ("compact", 200), ("part", 100), ("design", 100)])
 def test_eval_configs_stay_on_this_machine(vf, name, tasks):
     from verifiers.v1.configs.cli.eval import EvalConfig
 
@@ -40,7 +42,7 @@ def test_eval_configs_stay_on_this_machine(vf, name, tasks):
     assert loaded.client.base_url.startswith("http://127.0.0.1:")
     assert {harness.id for harness in loaded.env.agent_harnesses().values()} == {f"gaugeblock-{name}"}
     assert {getattr(loaded.env, role).runtime.type for role in loaded.env.agent_harnesses()} == {"subprocess"}
-    assert len(list(vf.load_environment(loaded.env).taskset)) == tasks
+    assert len(list(vf.load_environment(loaded.env).taskset.select(loaded.select))) == tasks
 
 
 def test_cad_training_is_pinned_to_the_strict_scorer(vf):
@@ -77,3 +79,61 @@ def test_the_legacy_entry_point_says_where_its_api_went():
 
     with pytest.raises(GaugeblockError, match=r"v1 taskset.*verifiers==0\.3\.1"):
         load_environment()
+
+
+@pytest.mark.parametrize("kind", ["part", "design"])
+def test_generated_training_tasks_never_end_and_survive_the_trip_to_an_env_server(vf, kind):
+    env = training_env(vf, f"{kind}-prime-rl.toml")
+    assert not env.taskset.bounded
+    assert vf.resolve_env_config(env.config.model_dump(mode="json")).agent.max_turns == 2
+    tasks = list(env.taskset.take(30))
+    assert len({task.key for task in tasks}) == 30
+    for task in tasks:
+        sent = type(task).data_type().model_validate_json(task.data.model_dump_json())
+        assert (sent.label["kind"], sent.prompt) == (kind, task.data.prompt)
+        assert "-train-" in sent.id
+
+
+def own_tasks(vf, folder, rows=None, **settings):
+    cube = {"reference": {"code": "result = cq.Workplane().box(1, 1, 1)"}}
+    rows = rows or [
+        {
+            "id": f"{split}{level:g}",
+            "split": split,
+            "level": level,
+            "prompt": "A cube",
+            "label": json.dumps(cube),
+        }
+        for split in ("train", "test")
+        for level in (1, 2.0)
+    ]
+    taskset = {"id": "gaugeblock-part", "file": str(write_rows(folder / "tasks.jsonl", rows)), **settings}
+    return list(vf.load_environment(vf.resolve_env_config({"taskset": taskset})).taskset)
+
+
+def test_a_files_rows_are_chosen_by_their_columns(vf, tmp_path):
+    (tmp_path / "system.txt").write_bytes("\ufeffBe exact.\r\n".encode())
+    [task] = own_tasks(vf, tmp_path, split="test", level="2-5", system_prompt=tmp_path / "system.txt")
+    assert (task.data.id, task.data.level, task.data.system_prompt) == ("test2", 2, "Be exact.")
+
+
+@pytest.mark.parametrize(
+    ("settings", "named"),
+    [
+        ({}, "mixes the splits test and train"),
+        ({"split": "test", "level": 5}, "no task left whose level is 5"),
+        ({"level": 6}, "level should be"),
+        ({"seed": 1}, "seed is for generated tasks"),
+        ({"rows": [{"prompt": "hi", "label": {"original": "hi"}}]}, "line 1: a roundtrip task is not"),
+        ({"rows": [{"prompt": "hi", "label": "gone.step"}]}, "line 1: label: .*cannot read .*gone.step"),
+    ],
+)
+def test_a_file_that_cannot_be_used_fails_at_load(vf, tmp_path, settings, named):
+    with pytest.raises(ValueError, match=named):
+        own_tasks(vf, tmp_path, **settings)
+
+
+@pytest.mark.parametrize("setting", [{"turn_penalty": 0}, {"max_turns": 0}, {"feedback": "all"}])
+def test_bad_turn_settings_fail_at_load(vf, setting):
+    with pytest.raises(ValueError, match=next(iter(setting))):
+        vf.resolve_env_config({"taskset": {"id": "gaugeblock-cad"}, **setting})

@@ -85,7 +85,7 @@ def _messages(prompt: object) -> list[dict[str, Any]]:
     messages = [
         {"role": _role(each.get("role")), "content": _content(each.get("content"))} for each in prompt
     ]
-    if not messages or messages[-1]["role"] != "user" or not messages[-1]["content"]:
+    if not messages or messages[-1]["role"] != "user" or str(messages[-1]["content"]).strip() in ("", "[]"):
         raise ValueError("`prompt` should end with a user's message that is not empty")
     return messages
 

@@ -19,13 +19,11 @@ def episode_row(played: Played, model: str, turns: Turns, row: int, rows: int) -
     result = (played.unscored or results[-1]).model_copy(update={"id": episode.task.id})
     of_the_answer = played.calls[max(len(results) - 1, 0) :]
     reasons = [call.finish_reason for call in of_the_answer]
+    left_out = {*_LEFT_OUT, *kind.submission.model_fields, "api_error"}
     columns: dict[str, Any] = {
-        **{name: value for name, value in episode.task.columns.items() if name not in _LEFT_OUT},
-        **dict.fromkeys(kind.replies),
+        **{name: value for name, value in episode.task.columns.items() if name not in left_out},
         **episode.label,
-    }
-    columns = {name: value for name, value in columns.items() if value is not None} | played.replies
-    columns |= {
+        **played.replies,
         "model": model,
         "task_id": episode.task.id,
         "sample": episode.sample,

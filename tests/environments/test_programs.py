@@ -24,7 +24,7 @@ GENERATED = {
     "design": list(itertools.islice(design_tasks("test"), COUNT)),
 }
 PLATE = plate_tasks("L0", "eval")[0]
-CUBE, HALF = (f"result = cq.Workplane().box(10, 10, {height})" for height in (10, 5))
+CUBE, HALF = (f"result = cq.Workplane().box(10, 10, {height}, centered=False)" for height in (10, 5))
 PICTURE = [
     {"type": "image_url", "image_url": {"url": "data:image/png;base64,AA"}},
     {"type": "text", "text": "seen"},

@@ -23,7 +23,7 @@ from tests.support.sampling import full_only
 from tests.support.scripted_model import scripted_model
 from tests.support.shapes import CUBE_STEP
 
-CUBE, HALF = (f"result = cq.Workplane().box(10, 10, {height})" for height in (10, 5))
+CUBE, HALF = (f"result = cq.Workplane().box(10, 10, {height}, centered=False)" for height in (10, 5))
 PLATE = "result = cq.Workplane().box(80, 60, 6).faces('>Z').workplane().rarray(60, 40, 2, 2).hole(6.5)"
 SIZE = {"requirements": [{"check": "size", "z": 10}]}
 
@@ -208,7 +208,7 @@ def test_an_outage_between_the_call_and_its_scoring_costs_no_call(bench, monkeyp
         raise Unavailable("down")
 
     with monkeypatch.context() as patch:
-        bench.replies["a"] = [lambda: patch.setattr(Client, "score", down) or CUBE]
+        bench.replies["a"] = [lambda: patch.setattr(Client, "score_many", down) or CUBE]
         assert "down. Run the command again" in bench.run().stderr
     assert bench.column("reward") == []
     bench.run()

@@ -111,9 +111,10 @@ def _part(part: object) -> dict[str, Any]:
     match part:
         case {"type": "text", "text": str(text)}:
             return {"type": "text", "text": text}
-        case {"type": "image_url", "image_url": {"url": str(url)} | str(url)}:
+        case {"type": "image_url", "image_url": str(url)}:
+            return _part({"type": "image_url", "image_url": {"url": url}})
+        case {"type": "image_url", "image_url": {"url": str(url)} as image}:
             if not url.startswith(("data:", "http://", "https://", "file://")):
                 raise ValueError(f"an image should be a data: URL or a link, not {printable(url, 80)!r}")
-            given = part["image_url"] if isinstance(part["image_url"], Mapping) else {"url": url}  # type: ignore[index]
-            return {"type": "image_url", "image_url": {key: each for key, each in given.items() if each}}
+            return {"type": "image_url", "image_url": {key: each for key, each in image.items() if each}}
     raise ValueError("a part of a message should have the type `text` or `image_url`, and that field")

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from gaugeblock import InvalidSubmission, Reference, Result
+from gaugeblock.errors import InvalidFields
 from gaugeblock.fields import read_reference
 from gaugeblock.kinds import registry
 from gaugeblock.kinds.base import Fields
@@ -74,9 +75,8 @@ class Player:
         played.submission = kind.map_references(episode.label, read_reference)
         rules = _digest(played.submission)
         if not self.journal.has(episode.key, "reply"):
-            self._score(
-                played.submission | kind.reply_fields("", "")
-            )  # pay for nothing that cannot be scored
+            # An empty reply finds a bad reference, or an outage, before a call is paid for.
+            self._score(played.submission | kind.reply_fields("", ""))
         if self.drawings and kind.drawable:
             played.submission["drawing"] = True
 
@@ -116,7 +116,10 @@ class Player:
     def _score(self, submission: Fields) -> Result:
         if self.model.stopping.is_set():
             raise Stopped
-        return self.service.score(submission)
+        [result] = self.service.score_many([submission])
+        if result.errors:
+            raise InvalidFields(*result.errors)
+        return result.raise_for_status()
 
 
 def _sendable(reply: str) -> str:

@@ -85,7 +85,7 @@ def _messages(prompt: object) -> list[dict[str, Any]]:
     messages = [
         {"role": _role(each.get("role")), "content": _content(each.get("content"))} for each in prompt
     ]
-    if not messages or messages[-1]["role"] != "user" or str(messages[-1]["content"]).strip() in ("", "[]"):
+    if not messages or messages[-1]["role"] != "user" or not str(messages[-1]["content"]).strip():
         raise ValueError("`prompt` should end with a user's message that is not empty")
     return messages
 
@@ -102,7 +102,9 @@ def _content(content: object) -> str | list[dict[str, Any]]:
     if isinstance(content, str):
         return content
     if isinstance(content, list):
-        return list(map(_part, content))
+        parts = list(map(_part, content))
+        # Files with pictures wrap all their text, which some servers refuse in a system message.
+        return "\n".join(each["text"] for each in parts) if all("text" in each for each in parts) else parts
     raise ValueError("a message's `content` should be text, or a list of parts")
 
 

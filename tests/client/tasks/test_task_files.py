@@ -22,6 +22,7 @@ ROW = {"id": "7", "prompt": ASK, "label": '{"spec": "plate-01"}', "level": 1}
         {"id": " 7 ", "tier": None, "note": float("nan")},
         {"prompt": ASK[0]["content"]},
         {"prompt": json.dumps(ASK)},
+        {"prompt": [{"role": "user", "content": [{"type": "text", "text": ASK[0]["content"]}]}]},
         {"prompt": [{**ASK[0], "role": "User", "name": None}]},
         {"label": {"spec": "plate-01", "reference": None}},
         {"label": "plate-01"},

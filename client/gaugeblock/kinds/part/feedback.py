@@ -10,6 +10,12 @@ from gaugeblock.kinds.referenced import ReferenceFeedback
 UNBUILT_METRICS = dict.fromkeys(
     ("part_reward", "built", "valid", "iou", "features_found", "stray", "topology_matches"), 0.0
 )
+_OF_THE_WHOLE = {
+    "stray geometry": "stray geometry",
+    "bodies": "number of bodies",
+    "cavities": "number of cavities",
+    "through_holes": "number of through holes",
+}
 
 
 class PartFeedback(ReferenceFeedback):
@@ -30,6 +36,17 @@ class PartFeedback(ReferenceFeedback):
 
     def bare_name(self, check: str) -> str:
         return re.split(r" (?:\S*\d|at )", check.lstrip("0123456789, "))[0]
+
+    def features(self, answer: StoredAnswer) -> list[tuple[str, bool]]:
+        nouns = (answer.measured or {}).get("features")
+        names = {**nouns, **_OF_THE_WHOLE} if isinstance(nouns, dict) else _OF_THE_WHOLE
+        # The gate is listed only when it fails, but is asked of every part that was built.
+        validity = [("valid solid", bool(answer.metrics.get("valid")))] * bool(answer.verdicts)
+        return validity + [
+            (str(names.get(name) or "other feature"), passed)
+            for name, passed in answer.verdicts
+            if name != "gate:valid_solid"
+        ]
 
     def mistake(self, answer: StoredAnswer) -> str:
         if not answer.metrics.get("valid"):

@@ -119,9 +119,12 @@ class CrossHole(_RoundFeature):
 
     def words(self, placed: OnRound) -> str:
         return (
-            f"a hole parallel to {_side(placed)[1]} that crosses the Z axis, and goes through to the far side"
+            f"a hole parallel to {_side(placed)[1]} that crosses the Z axis, and goes through the whole part"
         )
 
     def code(self, placed: OnRound) -> str:
         plane = f'cq.Workplane("{"XZ" if placed.turn % 2 else "YZ"}", origin=(0, 0, {n(placed.at[2])}))'
-        return f"result = result.cut({plane}.circle({n(placed['diameter'] / 2)}).extrude({n(placed.site.radius + 1)}, both=True))"
+        return (
+            f"result = result.cut({plane}.circle({n(placed['diameter'] / 2)})"
+            f".extrude({n(placed.site.radius + 1)}, both=True))"
+        )

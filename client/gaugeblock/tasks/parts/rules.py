@@ -54,10 +54,13 @@ class Anchor(NamedTuple):
         if self.source is None:
             return f"at {axis} = {n(self.offset)}"
         if isinstance(self.source, str):
-            return f"{n(self.offset)} mm inwards from {self.source}"
+            return f"{n(self.offset)} mm along {axis} inwards from {self.source}"
         if not self.offset:
             return f"at the same {axis} as the centre of {tag(self.source)}"
-        return f"{n(abs(self.offset))} further along {'+-'[self.offset < 0]}{axis} than the centre of {tag(self.source)}"
+        return (
+            f"{n(abs(self.offset))} further along {'+-'[self.offset < 0]}{axis} than the centre of "
+            f"{tag(self.source)}"
+        )
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ class Entry(NamedTuple):
 def entry(index: int, rule: Rule, placed: Placed[Any], *, ties_only: bool = False) -> Entry:
     ways = rule.derivations(placed.site)
     sizes = {
-        ways[size].name if size in ways else size: value
+        rule.feature.spoken(ways[size].name if size in ways else size): value
         for size, value in rule.stated.items()
         if not ties_only or (size in ways and ways[size].ties)
     }
@@ -52,8 +52,10 @@ def line(each: Entry) -> str:
 
 def _prose(body: str, sizes: Sizes, features: Sequence[Entry]) -> str:
     paragraphs = [
-        f"On {each.site} there is {each.shape} ({each.tag}). {listed(each.sizes, 'Its {name} is {value}.', ' ')}"
-        + f" Its centre is {each.place}." * bool(each.place)
+        f"On {each.site} there is {each.shape} ({each.tag}). "
+        f"{listed(each.sizes, 'Its {name} is {value}.', ' ')}"
+        + f" Its centre is {each.place}."
+        * bool(each.place)
         for each in features
     ]
     start = f"Model this part. Its body is {body} {listed(sizes, 'The {name} is {value}.', ' ')}"
@@ -64,12 +66,14 @@ def _prose(body: str, sizes: Sizes, features: Sequence[Entry]) -> str:
 
 def _table(body: str, sizes: Sizes, features: Sequence[Entry]) -> str:
     rows = (
-        f"| {each.tag} | {each.shape} | {each.site} | {listed(each.sizes, between='; ')} | {each.place or '-'} |"
+        f"| {each.tag} | {each.shape} | {each.site} | {listed(each.sizes, between='; ')} | "
+        f"{each.place or '-'} |"
         for each in features
     )
     return "\n".join(
         [
-            f"Build the part in these tables, in the position given and with nothing added.\n\nThe body is {body}\n",
+            "Build the part in these tables, in the position given and with nothing added.\n\n"
+            f"The body is {body}\n",
             f"| Body size | mm |\n|---|---|\n{listed(sizes, '| {name} | {value} |', chr(10))}\n",
             "| Feature | What | On | Sizes | Centre |\n|---|---|---|---|---|",
             *rows,
@@ -90,7 +94,10 @@ def _email(body: str, sizes: Sizes, features: Sequence[Entry]) -> str:
         + f". Use {listed(dict(reversed(list(each.sizes.items()))), '{value} for the {name}')}."
         for each in features
     ]
-    start = f"Could you draw something up for the shop? Start from {body} Use {listed(sizes, '{value} for the {name}')}."
+    start = (
+        f"Could you draw something up for the shop? Start from {body} "
+        f"Use {listed(sizes, '{value} for the {name}')}."
+    )
     return "\n\n".join(
         [start, *asks, "That is everything. Please keep to this origin, as the model drops into an assembly."]
     )

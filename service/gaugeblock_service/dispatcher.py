@@ -105,7 +105,7 @@ class Dispatcher:
         }
         for each in pending:
             if each.job.key not in known and each.job.key not in self._jobs:
-                new[each.lane][each.job.key] = each.job
+                new[each.lane][each.job.key] = each.job._replace(caller=caller)
         sizes = {lane: _sizes(jobs.values()) for lane, jobs in new.items()}
         for lane in new:
             self._check_room(lane, len(new[lane]), held + sum(sizes[lane].values()))

@@ -8,12 +8,18 @@ from gaugeblock_service.metrics import RELEASED_LANE_NAMES
 from gaugeblock_workers.jobs import LANES
 from gaugeblock_workers.kinds import SCORERS
 from gaugeblock_workers.sandbox.channel import MAX_REPLY_BYTES
+from gaugeblock_workers.sandbox.reuse import MOST_ANSWERS
+from gaugeblock_workers.spot_checks import DISAGREEMENTS
 
 # Named one by one, so that no secret can slip in.
 _SHOWN_SETTINGS = {
     *("exec_timeout", "measure_timeout", "mem_mb", "max_queued", "max_wait", "max_batch", "max_body_mb"),
     *("body_timeout", "cache", "cache_size", "cache_ttl", "draw_timeout"),
 }
+_SHARED = (
+    f"up to {MOST_ANSWERS} plain programs of one caller run one after another in one jailed process, under "
+    "a guard; any other program, and every reference, gets a fresh process"
+)
 
 
 def describe(dispatcher: Dispatcher) -> dict[str, Any]:
@@ -39,6 +45,13 @@ def describe(dispatcher: Dispatcher) -> dict[str, Any]:
         "roundtrip_slots": len(health.slots_for("text")),
         "sandbox": {
             name: all(slot.layers[name] for slot in slots) for one in slots[:1] for name in one.layers
+        },
+        "reuse": {
+            "slots": sum(slot.reuse for slot in slots),
+            "shared": _SHARED
+            if any(slot.reuse for slot in slots)
+            else "nothing: each program gets a fresh process",
+            "disagreements": health.events.get(DISAGREEMENTS, 0),
         },
         "limits": {
             **dispatcher.settings.model_dump(include=_SHOWN_SETTINGS),

@@ -62,7 +62,7 @@ class Metrics(Collector):
                 released, meaning, {RELEASED_LANE_NAMES[lane]: values.get(lane, 0) for lane in LANES}
             )
         restarts = CounterMetricFamily("gaugeblock_restarts", "Processes replaced.", labels=["part"])
-        for part in ("worker", "builder", "inspector"):
+        for part in ("worker", "builder", "inspector", "reused"):
             restarts.add_metric([part], health.events.get(f"{part}_restarts", 0))
         retries = CounterMetricFamily("gaugeblock_retries", "Work that was done again.", labels=["what"])
         for what, event in (("fork", "reruns"), ("job", "job_retries"), ("enqueue", "requeues")):
@@ -75,7 +75,12 @@ class Metrics(Collector):
         drawings = CounterMetricFamily("gaugeblock_drawings", "Drawings attempted.", labels=["outcome"])
         for outcome, event in (("drawn", "drawings"), ("failed", "failed_drawings")):
             drawings.add_metric([outcome], health.events.get(event, 0))
-        yield from (restarts, retries, prepared, drawings)
+        reuse = CounterMetricFamily(
+            "gaugeblock_reuse", "Programs offered to a reused process.", labels=["what"]
+        )
+        for what in ("ran", "declined", "failed", "checked", "disagreements"):
+            reuse.add_metric([what], health.events.get(f"reuse_{what}", 0))
+        yield from (restarts, retries, prepared, drawings, reuse)
 
 
 def _gauge(name: str, meaning: str, by_queue: dict[str, int]) -> Metric:

@@ -17,6 +17,7 @@ from gaugeblock.submissions import field_errors
 from gaugeblock_workers.logs import LogFormat, LogLevel
 from gaugeblock_workers.sandbox.jail import Limits
 from gaugeblock_workers.slot import SandboxMode
+from gaugeblock_workers.spot_checks import ReuseMode
 
 _TOKEN = re.compile(r"(?:(?P<name>[\w.-]{1,64}):)?(?P<secret>[!-~]+)(?<!:)", re.ASCII)
 
@@ -50,6 +51,7 @@ class Settings(BaseSettings):
     )
     sandbox: SandboxMode = Field("strict", description="With best-effort, run even if a jail layer fails.")
     nice: int = Field(0, ge=0, le=19, description="How far CAD work gives way to others; 10 in a worker.")
+    reuse: ReuseMode = Field("on", description="With off, even a plain program gets a fresh fork.")
     exec_timeout: float = Field(10.0, ge=0.2, le=3600, description="Seconds of its own that a program gets.")
     measure_timeout: float = Field(10.0, ge=0.2, le=3600, description="Seconds to measure a part in.")
     draw_timeout: float = Field(10.0, ge=0.01, le=3600, description="Seconds for each step of a drawing.")
@@ -110,7 +112,7 @@ class Settings(BaseSettings):
             raise ValueError("should look like redis://:password@host:6379/0, percent-encoded") from None
         return url
 
-    @field_validator("log_level", "log_format", "sandbox", mode="before")
+    @field_validator("log_level", "log_format", "sandbox", "reuse", mode="before")
     @classmethod
     def _any_case(cls, value: object) -> object:
         return value.strip().lower() if isinstance(value, str) else value

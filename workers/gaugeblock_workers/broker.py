@@ -24,6 +24,7 @@ REFERENCE_SECONDS = 60
 _PREFIX = f"gaugeblock-{__version__}"
 SLOTS_KEY = f"{_PREFIX}:slots"  # a hash: slot name to the time of its last pulse, a space, and its status
 EVENTS_KEY = f"{_PREFIX}:events"  # a hash of counters
+REUSE_OFF_KEY = f"{_PREFIX}:reuse-off"  # set by a slot that saw reuse disagree, and heeded by all
 SWEEP_KEY = f"{_PREFIX}:sweep"
 VERDICT_INDEX_KEY = f"{_PREFIX}:verdicts"  # stored verdicts, oldest first, so that their number is bounded
 

@@ -34,7 +34,7 @@ class ScriptJob(ProgramJob):
         """The BREP of its part. Raises NotBuilt."""
         if self.failure:
             raise NotBuilt(*self.failure)
-        return jail.build(self.program, self.limits, dialects={"variable": self.variable})
+        return jail.build_answer(self.program, self.limits, dialects={"variable": self.variable})
 
 
 def program_in(completion: Reply, extraction: Extraction = "auto") -> str:

@@ -26,6 +26,7 @@ from gaugeblock_workers.kinds import load_job
 from gaugeblock_workers.recovery import Sweeper
 from gaugeblock_workers.signals import on_stop
 from gaugeblock_workers.slot import SandboxMode, SelfTestFailed, Slot, slot_for
+from gaugeblock_workers.spot_checks import DISAGREEMENTS, Reuse, ReuseMode
 
 log = logging.getLogger("gaugeblock_workers.rq_worker")
 
@@ -51,6 +52,7 @@ class WorkerSettings(BaseModel):
     log_level: logs.LogLevel
     log_format: logs.LogFormat
     nice: int = 0
+    reuse: ReuseMode = "on"
     replacement: bool = False
 
 
@@ -136,10 +138,12 @@ class SlotWorker(rq.SimpleWorker):
                 )
             pipeline.execute()
 
-    def _score(self, chunk_id: str, jobs: list[str], keeping: broker.Keeping | None) -> None:
+    def _score(
+        self, chunk_id: str, jobs: list[str], keeping: broker.Keeping | None, caller: str = ""
+    ) -> None:
         fetch = functools.partial(broker.fetch_reference, self.connection)
         try:
-            results = [self._slot.run(load_job(job), fetch) for job in jobs]
+            results = [self._slot.run(load_job(job), fetch, caller) for job in jobs]
         except broker.ReferenceGone:
             # A front door that still wants the job will find it missing, and send both again.
             log.info("dropped a job whose reference is gone", extra={"job": chunk_id})
@@ -162,8 +166,11 @@ class SlotWorker(rq.SimpleWorker):
 
 
 class WorkerProcess:
-    def __init__(self, slot: Slot, settings: WorkerSettings, stopping: threading.Event) -> None:
+    def __init__(
+        self, slot: Slot, settings: WorkerSettings, stopping: threading.Event, reuse: Reuse | None = None
+    ) -> None:
         self._slot = slot
+        self._reuse = reuse or Reuse(settings.reuse)
         self._redis_url = settings.redis_url
         self._alive_file = settings.alive_file if settings.lane == "program" else None
         self._stopping = stopping
@@ -216,8 +223,14 @@ class WorkerProcess:
             pipeline.hset(broker.SLOTS_KEY, name, f"{now} {self._slot.status.model_dump_json()}")
             for event, count in news.items():
                 pipeline.hincrby(broker.EVENTS_KEY, event, count)
-            pipeline.execute()
+            if news[DISAGREEMENTS]:
+                pipeline.set(broker.REUSE_OFF_KEY, now)
+            pipeline.exists(broker.REUSE_OFF_KEY)
+            *_, turned_off = pipeline.execute()
         reported.update(news)
+        if turned_off and self._reuse.on:
+            log.warning("reuse is off, since a slot saw it disagree", extra={"key": broker.REUSE_OFF_KEY})
+            self._reuse.on = False
 
 
 def main() -> None:
@@ -235,15 +248,16 @@ def main() -> None:
     on_stop(lambda *_: threading.Thread(target=stopping.set).start())
     logs.configure(settings.log_level, settings.log_format)
 
+    reuse = Reuse(settings.reuse)
     with contextlib.closing(
-        slot_for(settings.lane, settings.sandbox, settings.secrets, settings.nice)
+        slot_for(settings.lane, settings.sandbox, settings.secrets, settings.nice, reuse)
     ) as slot:
         slot.events["worker_restarts"] += settings.replacement
         exit_code = SELF_TEST_EXIT_CODE
         try:
             slot.mend()
             exit_code = 1  # it did start once, so a replacement is worth trying
-            WorkerProcess(slot, settings, stopping).run()
+            WorkerProcess(slot, settings, stopping, reuse).run()
         except SelfTestFailed as failure:
             print(f"gaugeblock worker: {failure}", file=sys.stderr)
             sys.exit(exit_code)

@@ -28,6 +28,7 @@ from gaugeblock_workers.sandbox import selftest
 from gaugeblock_workers.sandbox.faults import Fault
 from gaugeblock_workers.sandbox.jail import Jail, Limits
 from gaugeblock_workers.sandbox.selftest import Finding
+from gaugeblock_workers.spot_checks import Reuse
 
 log = logging.getLogger(__name__)
 
@@ -45,6 +46,7 @@ class SlotStatus(BaseModel):
     ready: bool = False
     versions: dict[str, str] = {}
     layers: dict[str, bool] = {}
+    reuse: bool = False
 
 
 def fingerprint(versions: dict[str, str], limits: Limits | None) -> str:
@@ -58,10 +60,10 @@ class Slot(ABC):
         self.findings: list[Finding] = []
         self._judges = self._new_judges()
 
-    def run(self, job: Job, fetch: Fetch | None = None) -> Result:
+    def run(self, job: Job, fetch: Fetch | None = None, caller: str = "") -> Result:
         """Raises Fault where another slot may do better, and gives `unavailable` where none would."""
         started = time.perf_counter()
-        result = self._score(job, fetch or _no_reference)
+        result = self._score(job, fetch or _no_reference, caller)
         if not _is_sound(result):
             log.error(
                 "a verdict's numbers are not finite, or its reward is out of range", extra={"kind": job.kind}
@@ -86,7 +88,7 @@ class Slot(ABC):
         return {kind: judge(self.events) for kind, judge in JUDGES.items() if judge.job.lane == lane}
 
     @abstractmethod
-    def _score(self, job: Job, fetch: Fetch) -> Result: ...
+    def _score(self, job: Job, fetch: Fetch, caller: str) -> Result: ...
 
 
 class TextSlot(Slot):
@@ -101,13 +103,21 @@ class TextSlot(Slot):
             _require(self.findings)
         super().mend()
 
-    def _score(self, job: Job, fetch: Fetch) -> Result:
+    def _score(self, job: Job, fetch: Fetch, caller: str) -> Result:
         return _score_text(self._judges[job.kind], job, fetch)
 
 
 class ProgramSlot(Slot):
-    def __init__(self, sandbox: SandboxMode = "strict", secrets: Iterable[Path] = (), nice: int = 0) -> None:
+    def __init__(
+        self,
+        sandbox: SandboxMode = "strict",
+        secrets: Iterable[Path] = (),
+        nice: int = 0,
+        reuse: Reuse | None = None,
+    ) -> None:
         super().__init__("program")
+        self.reuse = reuse or Reuse()
+        self._can_reuse = False
         self._sandbox = sandbox
         self._secrets = [Path.cwd(), *secrets]
         self._nice = nice
@@ -116,6 +126,7 @@ class ProgramSlot(Slot):
         self._interrupted = threading.Event()
 
     def mend(self) -> None:
+        self.status.reuse = self.reuse.on and self._can_reuse
         if self._jail and self._jail.builder.alive:
             return
         if self.status.versions:
@@ -127,6 +138,7 @@ class ProgramSlot(Slot):
         except BaseException:
             self.close()
             raise
+        self.status.reuse = self.reuse.on and self._can_reuse
         super().mend()
 
     def jail(self) -> Jail:
@@ -144,9 +156,9 @@ class ProgramSlot(Slot):
         super().close()
         self._drop_jail()
 
-    def _score(self, job: Job, fetch: Fetch) -> Result:
+    def _score(self, job: Job, fetch: Fetch, caller: str) -> Result:
         assert isinstance(job, ProgramJob)
-        verdict, scene = drafting.detached(self._verdict(job, fetch))
+        verdict, scene = drafting.detached(self._verdict(job, fetch, caller))
         if scene:
             verdict.drawing = self._draw(scene, job)
         return verdict
@@ -167,10 +179,10 @@ class ProgramSlot(Slot):
         self.events["drawings"] += 1
         return drawing
 
-    def _verdict(self, job: ProgramJob, fetch: Fetch) -> Result:
+    def _verdict(self, job: ProgramJob, fetch: Fetch, caller: str) -> Result:
         for _ in range(_ATTEMPTS):
             try:
-                return self._judge(job, fetch, self.jail())
+                return self._judge(job, fetch, self.jail(), caller)
             except (Fault, OSError, SelfTestFailed) as error:
                 self._drop_jail()
                 if self._interrupted.is_set():
@@ -179,10 +191,15 @@ class ProgramSlot(Slot):
                 log.warning("the jail failed", extra={"trouble": trouble})
         raise Fault(trouble)
 
-    def _judge(self, job: ProgramJob, fetch: Fetch, jail: Jail) -> Result:
+    def _judge(self, job: ProgramJob, fetch: Fetch, jail: Jail, caller: str) -> Result:
         """A failed inspection counts against an answer or a reference only if known answers still pass."""
         failures = jail.failed_inspections
-        result = _score_program(jail, self._judges[job.kind], job, fetch)
+        score = functools.partial(_score_program, jail, self._judges[job.kind], job, fetch)
+        reused = self.events["reuse_ran"]
+        with jail.reusing(caller if self.status.reuse else None):
+            result = score()
+        if self.events["reuse_ran"] > reused:
+            result = self.reuse.spot_checked(result, score, self.events)
         if jail.failed_inspections > failures and self._proven.get(job.kind) != jail.generation:
             if problem := _try_known_answers(jail, job.kind, _for_known_answers(job.limits)).problem:
                 raise Fault(f"the service cannot measure its own {job.kind} answers: {problem}")
@@ -215,6 +232,7 @@ class ProgramSlot(Slot):
         if self._interrupted.is_set():
             jail.builder.kill()
         greeting = jail.builder.greeting()
+        self._can_reuse = "plain" in greeting["roles"]
         layers = selftest.probe_layers(jail, greeting["missing"])
         essentials = [selftest.probe_libraries(jail)]
         for kind in self._judges:
@@ -231,9 +249,11 @@ class ProgramSlot(Slot):
             jail.close()
 
 
-def slot_for(lane: str, sandbox: SandboxMode, secrets: Iterable[Path], nice: int = 0) -> Slot:
+def slot_for(
+    lane: str, sandbox: SandboxMode, secrets: Iterable[Path], nice: int = 0, reuse: Reuse | None = None
+) -> Slot:
     """The lanes were released as "cad" and "roundtrip"."""
-    return TextSlot() if lane in ("text", "roundtrip") else ProgramSlot(sandbox, secrets, nice)
+    return TextSlot() if lane in ("text", "roundtrip") else ProgramSlot(sandbox, secrets, nice, reuse)
 
 
 def _score_text(judge: Judge[Any, Any], job: Job, fetch: Fetch) -> Result:

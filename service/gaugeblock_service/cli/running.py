@@ -32,7 +32,7 @@ def serve(settings: Settings) -> None:
 
 
 @commands.command()
-@with_settings("redis_url", "slots", "sandbox", "nice", "alive_file", "log_level", "log_format")
+@with_settings("redis_url", "slots", "sandbox", "reuse", "nice", "alive_file", "log_level", "log_format")
 def worker(settings: Settings) -> None:
     """Run RQ workers: one for each program slot, and one for texts. Limits come with each job."""
     _require_linux()
@@ -48,7 +48,7 @@ def worker(settings: Settings) -> None:
             redis_url=settings.redis_url.get_secret_value(),
             secrets=settings.secret_files,
             nice=nice,
-            **settings.model_dump(include={"sandbox", "alive_file", "log_level", "log_format"}),
+            **settings.model_dump(include={"sandbox", "reuse", "alive_file", "log_level", "log_format"}),
         )
         for lane in [*lanes, "text"]
     ]

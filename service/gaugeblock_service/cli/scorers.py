@@ -12,7 +12,7 @@ from gaugeblock import Client
 from gaugeblock_service.local import LocalScorer
 from gaugeblock_service.settings import Settings
 
-LOCAL_SETTINGS = ("slots", "sandbox", "exec_timeout", "measure_timeout", "draw_timeout", "mem_mb")
+LOCAL_SETTINGS = ("slots", "sandbox", "reuse", "exec_timeout", "measure_timeout", "draw_timeout", "mem_mb")
 
 Url = Annotated[
     str | None,

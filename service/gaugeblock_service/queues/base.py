@@ -19,6 +19,8 @@ class QueuedJob(NamedTuple):
     """A hash of all that can move its score."""
     job: str
     references: tuple[Reference, ...] = ()
+    caller: str = ""
+    """Who asked first. It moves no score, but callers never share a process."""
 
 
 class JobResult(NamedTuple):

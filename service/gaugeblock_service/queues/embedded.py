@@ -13,6 +13,7 @@ from gaugeblock_workers.jobs import LANES, Lane
 from gaugeblock_workers.kinds import load_job
 from gaugeblock_workers.sandbox.faults import Fault
 from gaugeblock_workers.slot import SCORING_FAILED, ProgramSlot, SelfTestFailed, Slot, TextSlot
+from gaugeblock_workers.spot_checks import Reuse
 
 log = logging.getLogger(__name__)
 
@@ -24,8 +25,10 @@ class EmbeddedQueue(Queue):
 
     def __init__(self, settings: Settings) -> None:
         super().__init__()
+        reuse = Reuse(settings.reuse)
         self._slots: list[Slot] = [
-            ProgramSlot(settings.sandbox, settings.secret_files, settings.nice) for _ in range(settings.slots)
+            ProgramSlot(settings.sandbox, settings.secret_files, settings.nice, reuse)
+            for _ in range(settings.slots)
         ]
         self._slots.append(TextSlot())
         self._chunks = {lane: queue.SimpleQueue[list[QueuedJob]]() for lane in LANES}
@@ -92,7 +95,10 @@ class EmbeddedQueue(Queue):
 def _score(slot: Slot, queued: QueuedJob) -> JobResult:
     references = {reference.digest: reference for reference in queued.references}
     try:
-        return JobResult(queued.key, slot.run(load_job(queued.job), references.__getitem__).model_dump_json())
+        return JobResult(
+            queued.key,
+            slot.run(load_job(queued.job), references.__getitem__, queued.caller).model_dump_json(),
+        )
     except Fault as fault:
         return JobResult(queued.key, None, str(fault))
     except Exception:

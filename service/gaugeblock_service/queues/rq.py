@@ -199,7 +199,11 @@ class RqQueue(Queue):
     def _job_data(self, lane: Lane, chunk: _Chunk) -> rq.queue.EnqueueData:
         return rq.Queue.prepare_data(
             "gaugeblock.score",
-            kwargs={"jobs": [queued.job for queued in chunk.jobs], "keeping": self._keeping.get(lane)},
+            kwargs={
+                "jobs": [queued.job for queued in chunk.jobs],
+                "keeping": self._keeping.get(lane),
+                "caller": chunk.jobs[0].caller,
+            },
             job_id=chunk.id,
             description=f"{len(chunk.jobs)} {lane}",
             timeout=-1,

@@ -24,23 +24,23 @@ _OTHER_WRITERS = {
 
 
 class Dialects:
-    """Changes CadQuery for good, so it belongs in a program's own process."""
-
     def __init__(self, variable: str | None, insist: bool = True) -> None:
         """Unless it is to `insist` on `variable`, a program without one is searched as if none were named."""
         self._variable, self._insist = variable, insist
         self._given: dict[str, object] = {}
         self._folder = Path.cwd()
-        _hash_shapes_in_order()
-        self._redirect_files()
         show = self._noting(_SHOWN, _nothing)
-        viewer = types.ModuleType("viewer")
-        vars(viewer).update(show=show, show_object=show, __getattr__=_any_viewer_function)
-        sys.modules.update(dict.fromkeys(_VIEWERS, viewer))
-        cq.vis = viewer
         self.names: dict[str, object] = {"__name__": "__main__", "__file__": str(self._folder / "answer.py")}
         """What a script has, and what CQ-editor adds."""
         self.names |= {"show_object": show, "debug": _nothing, "log": _nothing, "rand_color": _nothing}
+
+    def install(self) -> None:
+        """Changes CadQuery for good, so it belongs in a program's own process."""
+        self._redirect_files()
+        viewer, show = types.ModuleType("viewer"), self.names["show_object"]
+        vars(viewer).update(show=show, show_object=show, __getattr__=_any_viewer_function)
+        sys.modules.update(dict.fromkeys(_VIEWERS, viewer))
+        cq.vis = viewer
 
     def part(self, namespace: dict[str, Any]) -> TopoDS_Shape:
         found = {f"`{name}`": namespace.get(name) for name in ("result", *_USUAL_NAMES)} | self._given
@@ -93,12 +93,6 @@ class Dialects:
 
     def _is_ours(self, path: Path) -> bool:
         return path.resolve().is_relative_to(self._folder)
-
-
-def _hash_shapes_in_order() -> None:
-    """CadQuery keeps edges in sets by their addresses. Their order reaches the mesh, and so the numbers."""
-    seen: dict[int, tuple[int, TopoDS_Shape]] = {}  # each is kept alive, or its address could be used again
-    cq.Shape.__hash__ = lambda shape: seen.setdefault(shape.hashCode(), (len(seen), shape.wrapped))[0]
 
 
 def _any_viewer_function(name: str) -> Callable[..., None]:

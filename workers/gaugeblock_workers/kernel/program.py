@@ -17,6 +17,7 @@ from OCP.BRepTools import BRepTools
 from OCP.TopoDS import TopoDS_Shape
 from OCP.TopTools import TopTools_FormatVersion
 
+from gaugeblock_workers.kernel import hashing
 from gaugeblock_workers.kernel.dialects import Dialects
 from gaugeblock_workers.kernel.errors import is_out_of_memory
 from gaugeblock_workers.kernel.failures import FILENAME, explain
@@ -42,10 +43,15 @@ class _Discard(io.RawIOBase):
 
 
 def prepare() -> Callable[[Channel], None]:
-    sys.stdout = sys.stderr = io.TextIOWrapper(io.BufferedWriter(_Discard()), "utf-8", "backslashreplace")
+    silence()
     sys.argv = ["answer.py"]
     random.seed(0)  # so that equal programs get equal verdicts
+    hashing.hash_shapes_in_order()
     return _answer
+
+
+def silence() -> None:
+    sys.stdout = sys.stderr = io.TextIOWrapper(io.BufferedWriter(_Discard()), "utf-8", "backslashreplace")
 
 
 def _answer(channel: Channel) -> None:
@@ -53,7 +59,7 @@ def _answer(channel: Channel) -> None:
     # Given back on failure, when there may be no other memory left to describe it with.
     reserve = mmap.mmap(-1, _RESERVE_BYTES, mmap.MAP_PRIVATE)
     try:
-        reply = frame(Tag.RESULT, _brep(_build(**arguments)))
+        reply = frame(Tag.RESULT, brep(_build(**arguments)))
     except BaseException as error:
         reserve.close()
         reply = failure_frame(error if isinstance(error, NotBuilt) else explain(error))
@@ -63,8 +69,8 @@ def _answer(channel: Channel) -> None:
 def _build(code: str, dialects: dict[str, Any] | None = None) -> TopoDS_Shape:
     if dialects is None:
         _run(code, module := _module())
-        return _part(vars(module))
-    harness = Dialects(**dialects)
+        return part(vars(module))
+    (harness := Dialects(**dialects)).install()
     try:
         _run(code, module := _module(**harness.names))
     except SystemExit as ending:  # as scripts end
@@ -93,7 +99,7 @@ def _run(code: str, module: types.ModuleType) -> None:
     exec(compiled, vars(module))
 
 
-def _part(namespace: dict[str, Any]) -> TopoDS_Shape:
+def part(namespace: dict[str, Any]) -> TopoDS_Shape:
     if (result := namespace.get("result")) is None:
         raise NotBuilt("no_solid", "the code does not put a part in `result`")
     if isinstance(result, cadquery.Workplane):
@@ -111,7 +117,7 @@ def _holds_shape(item: object) -> bool:
     return isinstance(wrapped, TopoDS_Shape) and not wrapped.IsNull()
 
 
-def _brep(shape: TopoDS_Shape) -> bytes:
+def brep(shape: TopoDS_Shape) -> bytes:
     stream = io.BytesIO()
     try:
         BRepTools.Write_s(shape, stream, False, False, TopTools_FormatVersion.TopTools_FormatVersion_CURRENT)

@@ -9,9 +9,13 @@ VERSIONS = tuning.load_kernel()
 
 # Only now, since these import the kernel and tuning must come first.
 from gaugeblock_workers.kernel import inspector, program  # noqa: E402
+from gaugeblock_workers.kernel.plain import runner  # noqa: E402
 
 ROLES: dict[str, Callable[..., Callable[[Channel], None]]] = {
     "program": program.prepare,
     "inspector": inspector.prepare,
 }
+# The guard was audited against these versions alone.
+if VERSIONS["cadquery"] in tuning.CHECKED_VERSIONS:
+    ROLES["plain"] = runner.prepare
 freeze = tuning.freeze

@@ -63,7 +63,7 @@ class PlateJudge(ProgramJudge[CadSubmission, PlateJob]):
 def score(job: PlateJob, jail: Jail) -> Result:
     exact = rules.RUBRICS[job.scorer].exact
     try:
-        brep = jail.build(job.program, job.limits)
+        brep = jail.build_answer(job.program, job.limits)
         facts = jail.inspect(brep, job.limits, "gaugeblock_workers.plate.measure", _FACTS, exact=exact)
     except NotBuilt as failure:
         return not_built(failure, job.scorer)

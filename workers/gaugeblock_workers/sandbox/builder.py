@@ -33,7 +33,13 @@ class Builder:
     def serve(self) -> None:
         """Obey the slot until it hangs up or dies."""
         try:
-            self._reply({"versions": self._runtime.VERSIONS, "missing": self._policy.missing})
+            self._reply(
+                {
+                    "versions": self._runtime.VERSIONS,
+                    "missing": self._policy.missing,
+                    "roles": list(self._runtime.ROLES),
+                }
+            )
             while True:
                 message, descriptors, _, _ = socket.recv_fds(self._control, MAX_CONTROL_BYTES, 1)
                 if not message:

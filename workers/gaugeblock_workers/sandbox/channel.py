@@ -20,6 +20,7 @@ class Tag(enum.IntEnum):
     REQUEST = 2
     RESULT = 3
     FAILURE = 4
+    DECLINED = 5  # by the reused process, for a program that needs a fresh fork
 
 
 def frame(tag: Tag, payload: bytes = b"") -> bytes:

@@ -1,11 +1,12 @@
 """Running programs and inspectors, and deciding whose fault it is when one goes wrong."""
 
+import contextlib
 import json
 import logging
 import shutil
 import signal
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
@@ -16,6 +17,7 @@ from gaugeblock_workers.sandbox import scratch
 from gaugeblock_workers.sandbox.channel import CAD_RUNTIME, Tag, request_frame
 from gaugeblock_workers.sandbox.faults import Cause, Failure, Fault, NotBuilt
 from gaugeblock_workers.sandbox.remote import BuilderHandle, Exited, Fork, Garbled, OutOfTime
+from gaugeblock_workers.sandbox.reuse import ReusedProcess
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -23,6 +25,7 @@ T = TypeVar("T")
 _ATTEMPTS = 3
 _INSPECTIONS_PER_FORK = 500
 _GREEDY_BYTES = 256 << 20
+_DECIDED_BY_THE_PROGRAM = ("runtime_error", "no_solid")
 # Far above any real part, and low enough that no product of three overflows in a rubric.
 _LARGEST_FACT = 1e60
 _FAILURE = TypeAdapter(tuple[Failure, str, Cause | None] | tuple[Failure, str])
@@ -60,10 +63,38 @@ class Jail:
         """Changes whenever an inspector starts or ends, or an export fails."""
         self._events = Counter() if events is None else events
         self._inspectors: dict[str, Fork] = {}
+        self._reused = ReusedProcess(self.builder, self._events)
+        self._caller: str | None = None
+
+    @contextlib.contextmanager
+    def reusing(self, caller: str | None) -> Iterator[None]:
+        """Within it, plain answers share a process with this caller's others. With None, none do."""
+        if caller is None:
+            self._reused.retire()
+        self._caller = caller
+        try:
+            yield
+        finally:
+            self._caller = None
 
     def build(self, code: str, limits: Limits, **options: Any) -> bytes:
         """Run `code` in a fresh fork and return the BREP of its part. Raises NotBuilt."""
         return self._insist(lambda: self._build(request_frame({"code": code, **options}), limits))
+
+    def build_answer(self, code: str, limits: Limits, **options: Any) -> bytes:
+        """As `build`, but in the reused process if the program is plain. Never for a reference."""
+        if self._caller is not None:
+            request = request_frame({"code": code, **options})
+            if reply := self._reused.attempt(request, self._caller, limits.exec_timeout, limits.mem_mb):
+                try:
+                    return _result(*reply)
+                except NotBuilt as failure:
+                    if failure.outcome in _DECIDED_BY_THE_PROGRAM:
+                        raise
+                except Garbled:
+                    pass
+                self._reused.retire()
+        return self.build(code, limits, **options)
 
     def inspect(self, brep: bytes, limits: Limits, module: str, facts: TypeAdapter[T], **arguments: Any) -> T:
         """The facts that `module` finds in a BREP, in an inspector of its own. Raises NotBuilt."""
@@ -86,6 +117,7 @@ class Jail:
     def close(self) -> None:
         while self._inspectors:
             self._inspectors.popitem()[1].abandon()
+        self._reused.abandon()
         self.builder.close()
 
     def _insist(self, attempt: Callable[[], T]) -> T:

@@ -17,7 +17,7 @@ class Meter:
 
     def __init__(self, pid: int) -> None:
         # Opened at once, since an ordinary user may not open them after the process has exited.
-        names = ("schedstat", "io") if can_meter() else ()
+        names = ("schedstat", "io", "statm") if can_meter() else ()
         self._files = {name: os.open(f"/proc/{pid}/{name}", os.O_RDONLY) for name in names}
         self._seconds = 0.0
         self._last = self._clocks()
@@ -34,6 +34,9 @@ class Meter:
 
     def bytes_written(self) -> int:
         return int(self._read("io")[3]) if self._files else 0
+
+    def resident_bytes(self) -> int:
+        return int(self._read("statm")[1]) * os.sysconf("SC_PAGESIZE") if self._files else 0
 
     def close(self) -> None:
         while self._files:

@@ -115,7 +115,7 @@ class Fork:
     def __init__(self, builder: BuilderHandle, order: dict[str, Any]) -> None:
         self.order = order
         self.requests = 0
-        self._most_bytes = MAX_REPLY_BYTES if order["role"] == "program" else MAX_INSPECTION_BYTES
+        self._most_bytes = MAX_INSPECTION_BYTES if order["role"] == "inspector" else MAX_REPLY_BYTES
         self._builder = builder
         self._reaped = False
         with contextlib.ExitStack() as resources:

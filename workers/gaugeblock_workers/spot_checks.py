@@ -1,0 +1,48 @@
+"""Scoring a sample of answers both ways, and turning reuse off if they ever disagree."""
+
+import logging
+import math
+import random
+from collections import Counter
+from collections.abc import Callable
+from typing import Literal, TypeAlias
+
+from gaugeblock.results import Result
+
+log = logging.getLogger(__name__)
+
+ReuseMode: TypeAlias = Literal["on", "off"]
+DISAGREEMENTS = "reuse_disagreements"
+SAMPLED_SHARE = 0.01
+
+
+class Reuse:
+    """Whether plain programs may share a process. Slots that share one of these stop together."""
+
+    def __init__(self, mode: ReuseMode = "on", sampled_share: float = SAMPLED_SHARE) -> None:
+        self.on, self._sampled_share = mode == "on", sampled_share
+
+    def spot_checked(self, reused: Result, afresh: Callable[[], Result], events: Counter[str]) -> Result:
+        """Where both were made, the fresh fork's verdict is the one that counts."""
+        if random.random() >= self._sampled_share:
+            return reused
+        fresh = afresh()
+        events["reuse_checked"] += 1
+        if not _agree(reused, fresh):
+            events[DISAGREEMENTS] += 1
+            self.on = False
+            both = {"reused": f"{reused.outcome} {reused.reward}", "fresh": f"{fresh.outcome} {fresh.reward}"}
+            log.error(
+                "a reused process disagreed with a fresh fork, so reuse is off",
+                extra={"kind": fresh.kind, **both},
+            )
+        return fresh
+
+
+def _agree(one: Result, other: Result) -> bool:
+    same_reward = math.isclose(one.reward or 0, other.reward or 0, abs_tol=1e-6)
+    return same_reward and (one.outcome, one.cause, one.failed_checks) == (
+        other.outcome,
+        other.cause,
+        other.failed_checks,
+    )

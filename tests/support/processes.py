@@ -60,14 +60,8 @@ def _part(process):
         if "gaugeblock_workers.sandbox.builder" in command:
             if process.pid == os.getsid(process.pid):
                 return "builder"
-            return "inspector" if "unlimited" in _cpu_limit(process) else "program"
+            return process.name()
     return None
-
-
-def _cpu_limit(process):
-    return next(
-        line for line in Path(f"/proc/{process.pid}/limits").read_text().splitlines() if "cpu" in line
-    )
 
 
 class Process:
@@ -106,7 +100,7 @@ class Process:
         return psutil.Process(self.popen.pid).children(recursive=True)
 
     def parts(self, part):
-        """Its live "worker", "builder", "inspector" or "program" processes, for CAD."""
+        """Its live "worker", "builder", "inspector", "program" or "plain" processes, for CAD."""
         return [process for process in self.descendants() if _part(process) == part]
 
     def stop(self, number=signal.SIGTERM):

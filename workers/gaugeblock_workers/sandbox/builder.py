@@ -14,7 +14,7 @@ from typing import Any, NoReturn
 
 from gaugeblock_workers.sandbox import priority, scratch
 from gaugeblock_workers.sandbox.channel import CAD_RUNTIME, MAX_CONTROL_BYTES, Channel, Tag, frame
-from gaugeblock_workers.sandbox.policy import Policy, die_with
+from gaugeblock_workers.sandbox.policy import Policy, die_with, take_name
 from gaugeblock_workers.signals import on_stop
 
 
@@ -77,6 +77,7 @@ class Builder:
         try:
             try:
                 die_with(builder)
+                take_name(plan["role"])
                 os.dup2(1, 2)
                 run = self._runtime.ROLES[plan["role"]](**plan["arguments"])
                 self._policy.enter(**plan["policy"], keep=descriptor)

@@ -62,7 +62,7 @@ FCNTL_COMMANDS = (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_SETFL, fc
 IOCTL_REQUESTS = (termios.FIOCLEX, termios.FIONCLEX)
 
 _PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS, _PR_GET_NO_NEW_PRIVS = 1, 22, 38, 39
-_SECCOMP_MODE_FILTER = 2
+_PR_SET_NAME, _SECCOMP_MODE_FILTER = 15, 2
 _CAPABILITY_VERSION_3 = 0x20080522
 _libc = ctypes.CDLL(None, use_errno=True)
 
@@ -103,6 +103,11 @@ def die_with(parent: int) -> None:
     _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     if os.getppid() != parent:
         os._exit(1)
+
+
+def take_name(name: str) -> None:
+    """As `ps` and `top` show it."""
+    _check(_libc.prctl(_PR_SET_NAME, name.encode(), 0, 0, 0))
 
 
 def _limit(mem_mb: int, cpu_seconds: float | None) -> None:

@@ -49,16 +49,41 @@ def build(code, names=("result",)):
     return brep
 
 
+def build_here(code):
+    """With no isolation at all: what one answer does to this process, every later one meets."""
+    import cadquery as cq
+
+    try:
+        exec(code, namespace := {"cq": cq, "cadquery": cq, "math": math})
+        part = namespace["result"]
+        if isinstance(part, cq.Workplane):
+            shapes = [item for item in part.objects if isinstance(item, cq.Shape)]
+            part = shapes[0] if len(shapes) == 1 else cq.Compound.makeCompound(shapes)
+        return part if isinstance(part, cq.Shape) else None
+    except (Exception, SystemExit):
+        return None
+
+
+def score_here(submission):
+    return _judged(build_here(submission["completion"]), submission)
+
+
 def _score(submission):
     from gaugeblock_workers.kernel.inspector import read_brep
+
+    brep = build(submission["completion"])
+    return _judged(read_brep(brep) if brep else None, submission)
+
+
+def _judged(part, submission):
     from gaugeblock_workers.plate.measure import measure
     from gaugeblock_workers.plate.scoring import judge
     from gaugeblock_workers.sandbox.faults import NotBuilt
 
-    if not (brep := build(submission["completion"])):
+    if part is None:
         return 0.0, []
     try:
-        facts = measure(read_brep(brep), exact=False)
+        facts = measure(part, exact=False)
     except NotBuilt:
         return 0.0, []
     result = judge(facts, PlateSpec(**submission["spec"]), "0.4.0")

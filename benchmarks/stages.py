@@ -12,7 +12,13 @@ from gaugeblock_workers.sandbox.jail import Jail, Limits
 from gaugeblock_workers.sandbox.remote import Fork
 from gaugeblock_workers.slot import ProgramSlot
 
-TIMED = [(Fork, "__init__"), (Fork, "_await_jailed"), (Fork, "close"), (Jail, "build"), (Jail, "inspect")]
+TIMED = [
+    (Fork, "__init__"),
+    (Fork, "_await_jailed"),
+    (Fork, "close"),
+    (Jail, "build_answer"),
+    (Jail, "inspect"),
+]
 
 
 def timed(owner, name, seconds):
@@ -38,7 +44,7 @@ def main():
             patches.enter_context(timed(owner, name, seconds))
         total = sum(slot.run(job).timing.run_ms for job in jobs) / 1000
     stages = {"fork": seconds["__init__"], "jail": seconds["_await_jailed"], "reap": seconds["close"]}
-    stages["program"] = seconds["build"] - sum(stages.values())
+    stages["program"] = seconds["build_answer"] - sum(stages.values())
     stages["inspector"] = seconds["inspect"]
     stages["rubric"] = total - sum(stages.values())
     for stage, spent in stages.items():

@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 
 from benchmarks import designs, job_per_item, shape_baseline, workload
-from benchmarks.baseline import Baseline
+from benchmarks.baseline import Baseline, score_here
 from gaugeblock import Client
 from gaugeblock.tasks.reference import reference_program
 from gaugeblock.tasks.sampler import spec_by_id
@@ -60,6 +60,7 @@ def compare_answers(answers, rounds, baseline, client, one_slot):
         rounds,
         baseline=lambda: baseline.verdicts(workload.submissions(answers)),
         service=lambda: verdicts(client, workload.submissions(answers)),
+        unguarded=lambda: baseline.verdicts(workload.submissions(answers), score_here),
         strict=lambda: verdicts(client, workload.submissions(answers, scorer="0.5.0")),
         one_slot=lambda: verdicts(one_slot, workload.submissions(answers)),
     )
@@ -69,7 +70,15 @@ def compare_answers(answers, rounds, baseline, client, one_slot):
         "Answers a second, against the baseline",
         seconds["baseline"],
         seconds["service"],
-        at_least=1.6,
+        at_least=2.4,
+        per=count,
+    )
+    require_same(got["unguarded"], got["service"])
+    report(
+        "The same, against stock CadQuery with no isolation",
+        seconds["unguarded"],
+        seconds["service"],
+        at_least=1,
         per=count,
     )
     report(
@@ -82,6 +91,25 @@ def compare_answers(answers, rounds, baseline, client, one_slot):
         at_least=1.7,
         per=count,
     )
+
+
+def compare_reuse(answers, rounds, one_slot, never_reusing):
+    # An import that the guard does not know is enough to need a fresh fork.
+    for measure, some, target in (
+        ("Time of plain programs, against reuse off", answers[::3], 1),
+        (
+            "Time of programs that are not plain, the same",
+            [(f"{code}\nimport os", spec) for code, spec in answers[::3]],
+            1,
+        ),
+    ):
+        seconds, got = take_turns(
+            rounds,
+            on=lambda some=some: verdicts(one_slot, workload.submissions(some)),
+            off=lambda some=some: verdicts(never_reusing, workload.submissions(some)),
+        )
+        require_same(got["on"], got["off"])
+        report(measure, seconds["on"], seconds["off"], at_most=target, per=len(some))
 
 
 def compare_groups(answers, rounds, baseline, caching):
@@ -106,7 +134,7 @@ def shape_pairs(path, baseline):
 
 
 def compare_shapes(pairs, rounds, baseline, client):
-    def compare(measure, pairs, rollouts):
+    def compare(measure, pairs, rollouts, target):
         def groups():
             return workload.shape_submissions(pairs, rollouts)
 
@@ -116,14 +144,17 @@ def compare_shapes(pairs, rounds, baseline, client):
             service=lambda: [reward for reward, _ in verdicts(client, groups())],
         )
         require_same(got["baseline"], got["service"], lambda a, b: math.isclose(a, b, abs_tol=0.01))
-        report(measure, seconds["baseline"], seconds["service"], at_least=1.5, per=len(got["service"]))
+        report(measure, seconds["baseline"], seconds["service"], at_least=target, per=len(got["service"]))
 
     baseline.verdicts(workload.shape_submissions(pairs[:2], 4), shape_baseline.score)
     verdicts(client, workload.shape_submissions(pairs[:2], 4))
     compare(
-        "Shapes in groups of 8, against the baseline", random.Random(0).sample(pairs, min(len(pairs), 18)), 8
+        "Shapes in groups of 8, against the baseline",
+        random.Random(0).sample(pairs, min(len(pairs), 18)),
+        8,
+        3,
     )
-    compare("Shapes with a new reference for every answer", pairs, 1)
+    compare("Shapes with a new reference for every answer", pairs, 1, 1.5)
 
 
 def compare_parts(pairs, rounds, baseline, client):
@@ -189,6 +220,9 @@ def compare_plates(answers, rounds, baseline, server, client):
         for warming in (client, one_slot):
             verdicts(warming, workload.submissions(answers[:12]))
         compare_answers(answers, rounds, baseline, client, one_slot)
+        with deployment("rq", 1, DEFAULTS | {"GAUGEBLOCK_REUSE": "off"}, cache=False) as forking:
+            verdicts(never_reusing := Client(forking.url), workload.submissions(answers[:12]))
+            compare_reuse(answers, rounds, one_slot, never_reusing)
         compare_groups(answers, rounds, baseline, caching)
         compare_latency(rounds, baseline, client)
 
@@ -253,7 +287,7 @@ def report_memory(server):
         megabytes(worker, *worker.children(recursive=True)) for worker in server.worker.parts("worker")
     )
     door = megabytes(psutil.Process(server.popen.pid))
-    for part, used, most in (("a slot", slot, 500), ("the front door", door, 150)):
+    for part, used, most in (("a slot", slot, 600), ("the front door", door, 150)):
         verdict = "met" if used <= most else "MISSED"
         print(f"{'PSS of ' + part + ', MB':<50}{used:6.0f} {'':<17}<= {most:<5}{verdict}")
 

@@ -30,6 +30,7 @@ def kill_one(owner, part, rng):
         rng.choice(eventually(lambda: owner.parts(part))).kill()
 
 
+@pytest.mark.full
 def test_seeded_faults_under_load(cluster):
     rng = random.Random(2026)
 
@@ -82,6 +83,7 @@ def test_a_builder_that_is_killed_while_it_starts_is_started_again():
         assert server.wait_for().score(cad())["reward"] == 1
 
 
+@pytest.mark.full
 def test_a_job_that_keeps_losing_its_worker_is_given_up(cluster):
     submission, counters = marked(9), ('retries_total{what="job"}', 'restarts_total{part="worker"}')
     before = {counter: cluster.metric(counter) for counter in counters}

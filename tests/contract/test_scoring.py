@@ -5,6 +5,7 @@ import math
 
 import pytest
 
+from tests.support.processes import eventually
 from tests.support.samples import RIGHT, SPEC, TOO_THICK, cad, fresh, roundtrip, slow
 
 NDJSON = {"content-type": "application/json", "accept": "application/x-ndjson"}
@@ -121,4 +122,12 @@ def test_the_documented_examples_work(service):
         answers = [service.post(route, example["value"]).json() for example in examples.values()]
         rewards = [result["reward"] for answer in answers for result in answer.get("results", [answer])]
         assert rewards
-        assert min(rewards) > 0.5
+        assert min(rewards) > 0.4  # the part's hole is too wide, on purpose
+
+
+def test_plain_programs_are_reused_and_the_service_says_so(service):
+    before = service.metric('reuse_total{what="ran"}')
+    assert service.score(fresh())["reward"] == 1
+    eventually(lambda: service.metric('reuse_total{what="ran"}') > before)
+    assert service.info()["reuse"]["slots"] == service.info()["slots"]
+    assert "one caller" in service.info()["reuse"]["shared"]

@@ -96,7 +96,7 @@ def test_every_kind_is_asked_scored_reported_and_can_be_scored_again(bench, tmp_
     assert load_rows(bench.out)[2]["drawing"].startswith("<svg")
     relayed = [{"role": "system", "content": RECEIVER_PROMPT}, {"role": "user", "content": "a "}]
     assert relayed in [request["messages"] for request in bench.model.requests]
-    assert "Round trips" in gaugeblock("report", bench.out).stdout
+    assert "roundtrip, scorer 1" in gaugeblock("report", bench.out).stdout
 
     moved = shutil.copy(bench.out, tmp_path.parent / f"{tmp_path.name}.jsonl")
     again = map(json.loads, score(moved).stdout.splitlines())

@@ -142,6 +142,7 @@ def test_without_out_the_results_are_printed(score, answers):
     assert [json.loads(line)["id"] for line in printed] == [row["id"] for row in TRIPS]
 
 
+@pytest.mark.full
 def test_an_interrupted_local_run_resumes(score, answers, out):
     def heed_interrupts():
         signal.signal(signal.SIGINT, signal.SIG_DFL)  # a shell's background job inherits it ignored

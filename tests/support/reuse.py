@@ -1,43 +1,54 @@
-"""Building one program both ways."""
+"""Running one program both ways."""
 
 import re
 from unittest import mock
 
+from gaugeblock.kinds import registry
+from gaugeblock.submissions import parse_submission
+from gaugeblock_workers.kinds import job_for
 from gaugeblock_workers.sandbox.faults import NotBuilt
 from gaugeblock_workers.sandbox.jail import Limits
 
-_ADDRESS = re.compile("0x[0-9a-f]+")
 SCRIPT = {"dialects": {"variable": None}}
+_ADDRESS = re.compile("0x[0-9a-f]+")
 
 
-def built(build, code, limits=None, **options):
+def _built(build, code, limits=None, **options):
     """The BREP, or the failure."""
     try:
         return build(code, limits or Limits(), **options)
     except NotBuilt as failure:
-        return failure.outcome, failure.detail, failure.cause
+        return failure.outcome, _ADDRESS.sub("", failure.detail), failure.cause
 
 
-def reused(slot, code, limits=None, caller="tests", **options):
-    """What it built, and whether the reused process decided that."""
-    before = slot.events["reuse_ran"]
-    with slot.jail().reusing(caller):
-        made = built(slot.jail().build_answer, code, limits, **options)
-    return made, slot.events["reuse_ran"] > before
+def afresh(slot, code, **options):
+    return _built(slot.jail().build, code, **options)
 
 
-def offered(slot, code, **options):
+def offered(slot, code, caller="tests", **options):
     """What the reused process built, or None if it left the program to a fresh fork."""
-    with mock.patch.object(slot.jail(), "build", return_value=None):
-        return reused(slot, code, **options)[0]
+    jail = slot.jail()
+    with jail.reusing(caller), mock.patch.object(jail, "build", return_value=None):
+        return _built(jail.build_answer, code, **options)
 
 
-def same(one, other):
-    """Byte for byte, but for any address in an error's text."""
-    if isinstance(one, bytes):
-        return one == other
-    return _ADDRESS.sub("", str(one)) == _ADDRESS.sub("", str(other))
-
-
-def afresh(slot, code, limits=None, **options):
-    return built(slot.jail().build, code, limits, **options)
+def both_ways(slot, submission):
+    """How the two ways compare. The kernel's last digits vary even between fresh forks of two builders."""
+    submission, references = parse_submission(submission), {}
+    job = job_for(submission, Limits())
+    options = SCRIPT if hasattr(job, "variable") else {}
+    if (made := offered(slot, getattr(job, "program", "import os"), **options)) is None:
+        return "fresh fork"
+    if made == (fresh := afresh(slot, job.program, **options)):
+        return "same bytes"
+    if not (isinstance(made, bytes) and isinstance(fresh, bytes)):
+        return "DIFFERENT"
+    registry.named(job.kind).map_references(
+        submission.given(), lambda each: references.update({each.digest: each})
+    )
+    results = []
+    for brep in (made, fresh):
+        with mock.patch.object(slot.jail(), "build_answer", return_value=brep):
+            result = slot.run(job, references.__getitem__)
+        results.append((result.reward, result.outcome, result.failed_checks))
+    return "same verdict" if results[0] == results[1] else "DIFFERENT"

@@ -147,6 +147,7 @@ def test_flipped_triangles_narrower_than_a_gap_that_may_be_closed_are_not_crushe
     assert found == {"rod": (pytest.approx(rod.volume()), 1)}
 
 
+@pytest.mark.full
 def test_the_largest_stl_is_read_and_one_more_triangle_is_not(local):
     rod, triangles = rod_and_triangles(669)
     triangles += triangles[: 335_000 - len(triangles)]

@@ -15,7 +15,7 @@ from gaugeblock_workers.design.survey import survey
 from gaugeblock_workers.drawing.drafting import with_drawing
 from gaugeblock_workers.drawing.scene import Scene
 from gaugeblock_workers.judges import Fetch, KnownAnswer, ProgramJudge
-from gaugeblock_workers.known_ball import BALL, BALL_PROGRAM
+from gaugeblock_workers.known_ball import BALL
 from gaugeblock_workers.programs import ScriptJob
 from gaugeblock_workers.references import PreparedReferences, bad_reference, geometry_of
 from gaugeblock_workers.sandbox.faults import NotBuilt
@@ -34,6 +34,7 @@ _KNOWN = [
     {"check": "wall", "min": 2},
     {"check": "wall", "min": 2.1, "name": "thicker"},
     {"check": "symmetric", "plane": "YZ"},
+    {"check": "keep_out", "region": BALL, "tolerance": 0.5},
 ]
 
 
@@ -49,19 +50,8 @@ class DesignJudge(ProgramJudge[DesignSubmission, DesignJob]):
     known_answers = (
         KnownAnswer(
             {"kind": "design", "completion": _DRILLED, "requirements": _KNOWN},
-            7 / 9,
-            ["thicker", "symmetric"],
-        ),
-        KnownAnswer(
-            {
-                "kind": "design",
-                "completion": BALL_PROGRAM,
-                "requirements": [
-                    {"check": each, "region": BALL, "tolerance": 0.5} for each in ("inside", "keep_out")
-                ],
-            },
-            0.5,
-            ["keep_out"],
+            0.7,
+            ["thicker", "symmetric", "keep_out"],
         ),
     )
 

@@ -1,5 +1,6 @@
 """What the builder loads, and the roles that its forks may take."""
 
+import importlib
 from collections.abc import Callable
 
 from gaugeblock_workers.kernel import tuning
@@ -10,6 +11,10 @@ VERSIONS = tuning.load_kernel()
 # Only now, since these import the kernel and tuning must come first.
 from gaugeblock_workers.kernel import inspector, program  # noqa: E402
 from gaugeblock_workers.kernel.plain import runner  # noqa: E402
+
+# Most inspectors need these. Loaded here, they are loaded once, and their memory is shared.
+for _library in ("scipy.sparse.csgraph", "scipy.spatial"):
+    importlib.import_module(_library)
 
 ROLES: dict[str, Callable[..., Callable[[Channel], None]]] = {
     "program": program.prepare,

@@ -20,7 +20,8 @@ from tests.support.processes import Process, Server, deployment, eventually
 from tests.support.samples import ROOT
 
 SLOTS = 2
-DEFAULTS = {"GAUGEBLOCK_NICE": ""}  # the tests' workers have a setting of their own
+# The tests' workers have a `nice` of their own, and the baseline has the system's allocator.
+DEFAULTS = {"GAUGEBLOCK_NICE": "", "GAUGEBLOCK_ALLOCATOR": "system"}
 PLATE = spec_by_id("plate-01")
 
 

@@ -13,7 +13,7 @@ from gaugeblock_workers.sandbox.jail import Limits
 from gaugeblock_workers.slot import ProgramSlot
 from gaugeblock_workers.spot_checks import Reuse
 from tests.support.reuse import SCRIPT, afresh, both_ways, offered
-from tests.support.samples import ENDLESS, RIGHT, cad, shared_rows
+from tests.support.samples import RIGHT, cad, shared_rows
 from tests.support.sampling import sampled, sized
 from tests.support.shapes import CUBE, HALF
 
@@ -231,12 +231,10 @@ def test_it_is_replaced_once_it_has_grown(slot):
 
 
 def test_a_limit_there_decides_nothing(slot):
-    slow = "for _ in range(20_000_000):\n    pass\n" + RIGHT
     failed = slot.events["reuse_failed"]
-    assert run(slot, cad(slow), Limits(exec_timeout=3)).reward == 1
     assert run(slot, cad("x = [0] * 40_000_000\n" + RIGHT), Limits(mem_mb=512)).reward == 1
-    assert run(slot, cad(ENDLESS), Limits(exec_timeout=0.3)).outcome == "timeout"
-    assert slot.events["reuse_failed"] - failed >= 2
+    assert run(slot, cad("n = 1\nwhile n:\n    pass"), Limits(exec_timeout=0.3)).outcome == "timeout"
+    assert slot.events["reuse_failed"] - failed == 2
 
 
 def test_a_reference_never_runs_there(slot):

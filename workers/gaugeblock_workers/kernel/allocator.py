@@ -2,12 +2,13 @@
 
 import ctypes
 import ctypes.util
+import os
 
 _LIBRARY = "libmimalloc.so.2"
 
 
 def environment() -> dict[str, str]:
-    if ctypes.util.find_library("mimalloc") != _LIBRARY:
+    if os.environ.get("GAUGEBLOCK_ALLOCATOR") == "system" or ctypes.util.find_library("mimalloc") != _LIBRARY:
         return {}
     # No arena is reserved ahead, since the memory limit counts address space.
     return {"LD_PRELOAD": _LIBRARY, "MIMALLOC_ARENA_RESERVE": "0", "PYTHONMALLOC": "malloc"}

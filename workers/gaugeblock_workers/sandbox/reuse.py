@@ -9,8 +9,8 @@ from gaugeblock_workers.sandbox.remote import BuilderHandle, Exited, Fork, Garbl
 log = logging.getLogger(__name__)
 
 MOST_ANSWERS, MOST_GROWTH_BYTES = 200, 128 << 20
-# What passes these runs again in a fresh fork, with its whole budget. So an endless loop costs 1.1 budgets.
-_SHARE_OF_TIME, _SHARE_OF_MEMORY = 0.1, 0.5
+# What passes these runs again in a fresh fork, with its whole budget. So an endless loop costs 1.3 at most.
+_SHARE_OF_TIME, _SHARE_OF_MEMORY = 0.3, 0.5
 
 
 class ReusedProcess:

@@ -64,6 +64,8 @@ def _screen(nodes: list[ast.AST]) -> None:
                 | ast.alias(_, str(name))
             ):
                 _require(name not in vocabulary.OTHER_BUILTINS and (name == "__name__" or "__" not in name))
+            case ast.While(ast.Constant()):  # most endless loops, which would otherwise be tried twice
+                raise NotPlain
             case ast.Import(names):
                 _require(all(each.name in vocabulary.MODULES for each in names))
             case ast.ImportFrom(module, names, level):

@@ -253,9 +253,9 @@ def compare_roundtrip_latency(answers, rounds, server, client):
     def one_trip():
         client.score(*workload.roundtrips(1))
 
-    def behind(backlog):
+    def behind(backlog, count):
         with ThreadPoolExecutor() as pool:
-            scoring = pool.submit(client.score_many, workload.submissions((backlog * 70)[:70]))
+            scoring = pool.submit(client.score_many, workload.submissions((backlog * count)[:count]))
             eventually(lambda: server.info()["queued"]["cad"])
             seconds = idle_latency(one_trip)
             assert not scoring.done(), "the CAD queue ran dry too soon"
@@ -264,7 +264,8 @@ def compare_roundtrip_latency(answers, rounds, server, client):
     # Sleeping programs fill the queue and leave the cores free, which tells queueing from crowding.
     sleepers = [("import time\ntime.sleep(0.1)", PLATE)]
     idle, queued, crowded = zip(
-        *((idle_latency(one_trip), behind(sleepers), behind(answers)) for _ in range(rounds)), strict=True
+        *((idle_latency(one_trip), behind(sleepers, 70), behind(answers, 200)) for _ in range(rounds)),
+        strict=True,
     )
     report("Round-trip latency, CAD queue full, against idle", queued, idle, at_most=1.25)
     report("The same with both cores busy", crowded, idle, at_most=1.25)

@@ -1,6 +1,7 @@
 """The service against forking inside the trainer. Every figure is a ratio of turns taken in one run."""
 
 import argparse
+import itertools
 import math
 import operator
 import random
@@ -14,6 +15,7 @@ import psutil
 from benchmarks import designs, job_per_item, shape_baseline, workload
 from benchmarks.baseline import Baseline, score_here
 from gaugeblock import Client
+from gaugeblock.tasks.parts import part_tasks
 from gaugeblock.tasks.reference import reference_program
 from gaugeblock.tasks.sampler import spec_by_id
 from tests.support.processes import Process, Server, deployment, eventually
@@ -188,9 +190,11 @@ def compare_parts(pairs, rounds, baseline, client):
 
 
 def compare_designs(pairs, rounds, client):
-    built, gated, measured = designs.median_seconds([code for code, _ in pairs], rounds, client)
-    report("Ten requirements, against a build and the gates", measured, gated, at_most=1.6)
-    report("The same, against the program's run alone", measured, built, at_most=1.6)
+    generated = [task.solution for task in itertools.islice(part_tasks(), 25)]
+    for name, programs in (("pairs", [code for code, _ in pairs]), ("generated parts", generated)):
+        built, gated, measured = designs.median_seconds(programs, rounds, client)
+        report(f"Ten requirements on {name}, against the gates", measured, gated, at_most=1.6)
+        report("The same, against the program's run alone", measured, built, at_most=1.6)
 
 
 def idle_latency(call, count=25):

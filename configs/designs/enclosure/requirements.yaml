@@ -14,8 +14,11 @@ requirements:
     depth: 4
     at: [[26, 16, 0], [26, -16, 0], [-26, 16, 0], [-26, -16, 0]]
     weight: 2
-  # Walls all round put the centre of mass high, and in the middle. So do pillars: this only hints at walls.
-  - {check: center_of_mass, x: {min: -1, max: 1}, y: 0, z: {min: 6}}
+  - {check: filled, name: back wall, region: {box: {low: [-29, 21, 0], high: [29, 22.5, 22]}}}
+  - {check: filled, name: front wall, region: {box: {low: [-29, -22.5, 0], high: [29, -21, 22]}}}
+  - {check: filled, name: left wall, region: {box: {low: [-32.5, -19, 0], high: [-31, 19, 22]}}}
+  - {check: filled, name: behind the plug, region: {box: {low: [31, 8, 0], high: [32.5, 19, 22]}}}
+  - {check: filled, name: before the plug, region: {box: {low: [31, -19, 0], high: [32.5, -8, 22]}}}
   - {check: wall, min: 1.6}
   - {check: overhang, max: 45}
   - {check: mass, density: 1.24, value: {max: 30}}

@@ -87,7 +87,21 @@ PEEKERS = [
     "list({cq.Workplane(), cq.Workplane()})",
     "{cq.Workplane(): 1}.keys() | [1]",
     "f'{cq}'",
+    "x = []\nf'{x!r:{x.append(cq.Workplane()) or 1}}'",
 ]
+# Each once built one part in the reused process, and another in a fresh fork.
+TELLERS = {
+    "equal methods": "told = cq.Solid.makeBox == cq.Solid.makeBox",
+    "one function twice": "told = debug is log",
+    "a function in a list": "told = debug in [log]",
+    "hash a method": "try:\n    told = {cq.Solid.extrudeLinear: 1}\nexcept TypeError:\n    told = 0",
+    "a folded number": "n = 3000\ntold = 7000 % 4000 is n",
+    "a folded NaN": "f = lambda: [1e999 % (1 + 1)]\ntold = f() == f()",
+    "an error that cannot be shown": "try:\n    {}[10**5000]\nexcept KeyError:\n    told = 1",
+    "a failing except clause": (
+        "def f(n):\n    return n and f(n - 1)\ntry:\n    told = f(930)\nexcept undefined:\n    pass"
+    ),
+}
 ERRORS = [
     "result = cq.Workplane().box(1, 1, 1).faces('>Z').fillet(5)",
     "result = (cq.Workplane()\n  .box(1, 1, 1)\n  .faces('>Q')\n  .hole(1))",
@@ -135,6 +149,18 @@ def test_nothing_is_left_behind(slot, witnessed, name):
 @pytest.mark.parametrize("code", PEEKERS)
 def test_what_would_show_an_address_runs_in_a_fresh_fork(slot, code):
     assert (offered(slot, code + BOX), isinstance(afresh(slot, code + BOX), bytes)) == (None, True)
+
+
+@pytest.mark.parametrize("name", TELLERS)
+def test_a_program_cannot_tell_where_it_runs(slot, name):
+    code = TELLERS[name] + "\nresult = cq.Solid.makeBox(1, 1, 2 if told else 1)"
+    assert isinstance(fresh := afresh(slot, code, **SCRIPT), bytes)
+    assert offered(slot, code, **SCRIPT) in (None, fresh)
+
+
+def test_everyday_comparisons_and_formats_are_plain(slot):
+    code = "n = 3\nassert n is not None and n % 2 == 1 and (n > 1) is True, f'{n:{n}.1f}' + '%d' % n" + BOX
+    assert offered(slot, code) == afresh(slot, code)
 
 
 @pytest.mark.parametrize("code", ERRORS)

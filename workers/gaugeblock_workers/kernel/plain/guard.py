@@ -48,9 +48,14 @@ class Guard:
 
     def check_error(self, error: BaseException | None) -> None:
         """Gives up on one that a fresh fork might not have met."""
-        self.ran_short |= isinstance(error, RecursionError) or bool(error and is_out_of_memory(error))
-        if self.ran_short or isinstance(error, NotPlain) or "StandIn" in str(error):
-            self.give_up()
+        while error is not None:  # an `except` clause that fails hides what it was to catch
+            self.ran_short |= isinstance(error, RecursionError) or is_out_of_memory(error)
+            if self.ran_short or isinstance(error, NotPlain):
+                self.give_up()
+            was, self.given_up = self.given_up, True  # and stays so if it cannot be shown
+            if "StandIn" in str(error):
+                self.give_up()
+            self.given_up, error = was, error.__context__
 
     def _read(self, owner: object, name: str) -> object:
         names = (
@@ -98,6 +103,13 @@ class _StandIn:
         if name not in self._names:
             self._guard.give_up()
         return self._guard.stand_in(getattr(self._real, name))
+
+    # Equal methods have separate stand-ins, and some methods cannot be hashed.
+    def __eq__(self, other: object) -> bool:
+        self._guard.give_up()
+
+    def __hash__(self) -> int:
+        self._guard.give_up()
 
     def __repr__(self) -> str:
         return "StandIn"

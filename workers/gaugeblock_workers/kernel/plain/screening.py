@@ -64,6 +64,13 @@ def _screen(nodes: list[ast.AST]) -> None:
                 | ast.alias(_, str(name))
             ):
                 _require(name not in vocabulary.OTHER_BUILTINS and (name == "__name__" or "__" not in name))
+            case ast.Compare(left, operators, others):
+                # Which equal values are one object depends on the compiler, and on stand-ins.
+                for operator, *sides in zip(operators, [left, *others], others, strict=False):
+                    _require(not isinstance(operator, ast.Is | ast.IsNot) or any(map(_is_singleton, sides)))
+            case ast.FormattedValue(format_spec=ast.AST() as spec):
+                # It is worked out after the value's check, so it must not be able to change the value.
+                _require(_is_made_of(spec, ast.JoinedStr, ast.FormattedValue, ast.Name, ast.Load))
             case ast.While(ast.Constant()):  # most endless loops, which would otherwise be tried twice
                 raise NotPlain
             case ast.Import(names):
@@ -83,12 +90,27 @@ def _add_check(node: ast.AST) -> None:
             node.value = _call(READ, node, node.value, ast.copy_location(ast.Constant(node.attr), node))
         case ast.FormattedValue() | ast.AugAssign(op=ast.Mod()):
             node.value = _call(SHOWN, node, node.value)
-        case ast.BinOp(op=ast.Mod()):
+        # A constant shows nothing, and a check would keep the compiler from folding it.
+        case ast.BinOp(op=ast.Mod()) if not _is_constant(node.right):
             node.right = _call(SHOWN, node, node.right)
         case ast.ExceptHandler():
             node.body.insert(0, ast.copy_location(ast.Expr(_call(CAUGHT, node)), node))
         case ast.Try(finalbody=[_, *_]):
             node.finalbody.insert(0, ast.copy_location(ast.Expr(_call(CAUGHT, node)), node))
+
+
+def _is_singleton(node: ast.AST) -> bool:
+    return isinstance(node, ast.Constant) and (node.value is None or isinstance(node.value, bool))
+
+
+def _is_constant(node: ast.AST) -> bool:
+    return _is_made_of(
+        node, ast.BinOp, ast.UnaryOp, ast.Tuple, ast.Subscript, ast.operator, ast.unaryop, ast.Load
+    )
+
+
+def _is_made_of(node: ast.AST, *kinds: type[ast.AST]) -> bool:
+    return all(isinstance(each, (ast.Constant, *kinds)) for each in ast.walk(node))
 
 
 def _call(name: str, where: ast.AST, *arguments: ast.expr) -> ast.Call:

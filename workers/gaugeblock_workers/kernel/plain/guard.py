@@ -106,7 +106,9 @@ class _StandIn:
 
     # Equal methods have separate stand-ins, and some methods cannot be hashed.
     def __eq__(self, other: object) -> bool:
-        self._guard.give_up()
+        if isinstance(other, _StandIn) and other is not self:
+            self._guard.give_up()
+        return True if other is self else NotImplemented
 
     def __hash__(self) -> int:
         self._guard.give_up()

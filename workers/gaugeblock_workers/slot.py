@@ -195,11 +195,15 @@ class ProgramSlot(Slot):
         """A failed inspection counts against an answer or a reference only if known answers still pass."""
         failures = jail.failed_inspections
         score = functools.partial(_score_program, jail, self._judges[job.kind], job, fetch)
+
+        def score_reusing() -> Result:
+            with jail.reusing(caller if self.status.reuse else None):
+                return score()
+
         reused = self.events["reuse_ran"]
-        with jail.reusing(caller if self.status.reuse else None):
-            result = score()
+        result = score_reusing()
         if self.events["reuse_ran"] > reused:
-            result = self.reuse.spot_checked(result, score, self.events)
+            result = self.reuse.spot_checked(result, score_reusing, score, self.events)
         if jail.failed_inspections > failures and self._proven.get(job.kind) != jail.generation:
             if problem := _try_known_answers(jail, job.kind, _for_known_answers(job.limits)).problem:
                 raise Fault(f"the service cannot measure its own {job.kind} answers: {problem}")

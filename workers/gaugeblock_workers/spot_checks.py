@@ -1,4 +1,4 @@
-"""Scoring a sample of answers both ways, and turning reuse off if they ever disagree."""
+"""Scoring a sample of answers both ways, and turning reuse off if they keep disagreeing."""
 
 import logging
 import math
@@ -12,8 +12,12 @@ from gaugeblock.results import Result
 log = logging.getLogger(__name__)
 
 ReuseMode: TypeAlias = Literal["on", "off"]
+Score: TypeAlias = Callable[[], Result]
 DISAGREEMENTS = "reuse_disagreements"
 SAMPLED_SHARE = 0.01
+# A verdict that hangs on the kernel's last digits, or on a time limit, varies between fresh forks too.
+# Chance makes the same disagreement five times running in one check of 512 at most.
+_REPEATS = 4
 
 
 class Reuse:
@@ -22,20 +26,23 @@ class Reuse:
     def __init__(self, mode: ReuseMode = "on", sampled_share: float = SAMPLED_SHARE) -> None:
         self.on, self._sampled_share = mode == "on", sampled_share
 
-    def spot_checked(self, reused: Result, afresh: Callable[[], Result], events: Counter[str]) -> Result:
+    def spot_checked(self, reused: Result, again: Score, afresh: Score, events: Counter[str]) -> Result:
         """Where both were made, the fresh fork's verdict is the one that counts."""
         if random.random() >= self._sampled_share:
             return reused
         fresh = afresh()
         events["reuse_checked"] += 1
-        if not _agree(reused, fresh):
+        if _agree(reused, fresh):
+            return fresh
+        both = {"reused": f"{reused.outcome} {reused.reward}", "fresh": f"{fresh.outcome} {fresh.reward}"}
+        both["kind"] = str(fresh.kind)
+        if all(_agree(reused, again()) and _agree(fresh, afresh()) for _ in range(_REPEATS)):
             events[DISAGREEMENTS] += 1
             self.on = False
-            both = {"reused": f"{reused.outcome} {reused.reward}", "fresh": f"{fresh.outcome} {fresh.reward}"}
-            log.error(
-                "a reused process disagreed with a fresh fork, so reuse is off",
-                extra={"kind": fresh.kind, **both},
-            )
+            log.error("a reused process disagreed with a fresh fork, so reuse is off", extra=both)
+        else:
+            events["reuse_unsteady"] += 1
+            log.warning("an answer's verdict varies from run to run", extra=both)
         return fresh
 
 

@@ -1,6 +1,7 @@
 """Plain programs share a process, and none can tell."""
 
 import contextlib
+import itertools
 import random
 
 import psutil
@@ -269,9 +270,47 @@ def test_a_reference_never_runs_there(slot):
     assert slot.events["reuse_ran"] + slot.events["reuse_declined"] == offers + 1
 
 
+def test_a_kill_from_outside_costs_the_answer_nothing(slot):
+    offered(slot, BOX)
+    failed = slot.events["reuse_failed"]
+    psutil.Process(process_of(slot)).kill()
+    assert (run(slot, cad()).reward, slot.events["reuse_failed"] - failed) == (1, 1)
+
+
+def test_a_builder_that_dies_under_it_costs_the_answer_nothing(slot, monkeypatch):
+    offered(slot, BOX)
+    builder, attempt = slot.jail().builder._process, reuse.ReusedProcess.attempt
+
+    def killing_first(*arguments):
+        builder.kill()
+        builder.wait()
+        return attempt(*arguments)
+
+    monkeypatch.setattr(reuse.ReusedProcess, "attempt", killing_first)
+    assert (run(slot, cad()).reward, slot.events["builder_restarts"]) == (1, 1)
+
+
+def test_a_huge_error_reads_the_same(slot):
+    code = "raise ValueError(chr(0x1F600) * 10**6 + chr(0xD800))"
+    assert offered(slot, code) == afresh(slot, code)
+
+
+@pytest.mark.parametrize("odd_run", [0, 1], ids=["reused", "fresh"])
+def test_a_verdict_that_varies_by_chance_leaves_reuse_on(slot, monkeypatch, odd_run):
+    monkeypatch.setattr(slot, "reuse", Reuse(sampled_share=1))
+    jail, runs, unsteady = slot.jail(), itertools.count(), slot.events["reuse_unsteady"]
+    build = jail.build_answer
+    monkeypatch.setattr(
+        jail, "build_answer", lambda code, limits: build("x" if next(runs) == odd_run else code, limits)
+    )
+    assert run(slot, cad()).reward == (0 if odd_run else 1)
+    assert (slot.reuse.on, slot.events["reuse_unsteady"] - unsteady) == (True, 1)
+
+
 def test_a_disagreement_turns_reuse_off_and_the_fresh_verdict_stands(slot, monkeypatch, caplog):
     monkeypatch.setattr(slot, "reuse", Reuse(sampled_share=1))
-    assert (run(slot, cad()).reward, slot.events["reuse_checked"], slot.reuse.on) == (1, 1, True)
+    checked = slot.events["reuse_checked"]
+    assert (run(slot, cad()).reward, slot.events["reuse_checked"] - checked, slot.reuse.on) == (1, 1, True)
     attempt = reuse.ReusedProcess.attempt
     monkeypatch.setattr(
         reuse.ReusedProcess,

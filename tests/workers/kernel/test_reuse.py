@@ -1,6 +1,7 @@
 """Plain programs share a process, and none can tell."""
 
 import contextlib
+import itertools
 import random
 
 import psutil
@@ -87,7 +88,21 @@ PEEKERS = [
     "list({cq.Workplane(), cq.Workplane()})",
     "{cq.Workplane(): 1}.keys() | [1]",
     "f'{cq}'",
+    "x = []\nf'{x!r:{x.append(cq.Workplane()) or 1}}'",
 ]
+# Each once built one part in the reused process, and another in a fresh fork.
+TELLERS = {
+    "equal methods": "told = cq.Solid.makeBox == cq.Solid.makeBox",
+    "one function twice": "told = debug is log",
+    "a function in a list": "told = debug in [log]",
+    "hash a method": "try:\n    told = {cq.Solid.extrudeLinear: 1}\nexcept TypeError:\n    told = 0",
+    "a folded number": "n = 3000\ntold = 7000 % 4000 is n",
+    "a folded NaN": "f = lambda: [1e999 % (1 + 1)]\ntold = f() == f()",
+    "an error that cannot be shown": "try:\n    {}[10**5000]\nexcept KeyError:\n    told = 1",
+    "a failing except clause": (
+        "def f(n):\n    return n and f(n - 1)\ntry:\n    told = f(930)\nexcept undefined:\n    pass"
+    ),
+}
 ERRORS = [
     "result = cq.Workplane().box(1, 1, 1).faces('>Z').fillet(5)",
     "result = (cq.Workplane()\n  .box(1, 1, 1)\n  .faces('>Q')\n  .hole(1))",
@@ -135,6 +150,18 @@ def test_nothing_is_left_behind(slot, witnessed, name):
 @pytest.mark.parametrize("code", PEEKERS)
 def test_what_would_show_an_address_runs_in_a_fresh_fork(slot, code):
     assert (offered(slot, code + BOX), isinstance(afresh(slot, code + BOX), bytes)) == (None, True)
+
+
+@pytest.mark.parametrize("name", TELLERS)
+def test_a_program_cannot_tell_where_it_runs(slot, name):
+    code = TELLERS[name] + "\nresult = cq.Solid.makeBox(1, 1, 2 if told else 1)"
+    assert isinstance(fresh := afresh(slot, code, **SCRIPT), bytes)
+    assert offered(slot, code, **SCRIPT) in (None, fresh)
+
+
+def test_everyday_comparisons_and_formats_are_plain(slot):
+    code = "n = 3\nassert n is not None and n % 2 == 1 and (n > 1) is True, f'{n:{n}.1f}' + '%d' % n" + BOX
+    assert offered(slot, code) == afresh(slot, code)
 
 
 @pytest.mark.parametrize("code", ERRORS)
@@ -243,9 +270,47 @@ def test_a_reference_never_runs_there(slot):
     assert slot.events["reuse_ran"] + slot.events["reuse_declined"] == offers + 1
 
 
+def test_a_kill_from_outside_costs_the_answer_nothing(slot):
+    offered(slot, BOX)
+    failed = slot.events["reuse_failed"]
+    psutil.Process(process_of(slot)).kill()
+    assert (run(slot, cad()).reward, slot.events["reuse_failed"] - failed) == (1, 1)
+
+
+def test_a_builder_that_dies_under_it_costs_the_answer_nothing(slot, monkeypatch):
+    offered(slot, BOX)
+    builder, attempt = slot.jail().builder._process, reuse.ReusedProcess.attempt
+
+    def killing_first(*arguments):
+        builder.kill()
+        builder.wait()
+        return attempt(*arguments)
+
+    monkeypatch.setattr(reuse.ReusedProcess, "attempt", killing_first)
+    assert (run(slot, cad()).reward, slot.events["builder_restarts"]) == (1, 1)
+
+
+def test_a_huge_error_reads_the_same(slot):
+    code = "raise ValueError(chr(0x1F600) * 10**6 + chr(0xD800))"
+    assert offered(slot, code) == afresh(slot, code)
+
+
+@pytest.mark.parametrize("odd_run", [0, 1], ids=["reused", "fresh"])
+def test_a_verdict_that_varies_by_chance_leaves_reuse_on(slot, monkeypatch, odd_run):
+    monkeypatch.setattr(slot, "reuse", Reuse(sampled_share=1))
+    jail, runs, unsteady = slot.jail(), itertools.count(), slot.events["reuse_unsteady"]
+    build = jail.build_answer
+    monkeypatch.setattr(
+        jail, "build_answer", lambda code, limits: build("x" if next(runs) == odd_run else code, limits)
+    )
+    assert run(slot, cad()).reward == (0 if odd_run else 1)
+    assert (slot.reuse.on, slot.events["reuse_unsteady"] - unsteady) == (True, 1)
+
+
 def test_a_disagreement_turns_reuse_off_and_the_fresh_verdict_stands(slot, monkeypatch, caplog):
     monkeypatch.setattr(slot, "reuse", Reuse(sampled_share=1))
-    assert (run(slot, cad()).reward, slot.events["reuse_checked"], slot.reuse.on) == (1, 1, True)
+    checked = slot.events["reuse_checked"]
+    assert (run(slot, cad()).reward, slot.events["reuse_checked"] - checked, slot.reuse.on) == (1, 1, True)
     attempt = reuse.ReusedProcess.attempt
     monkeypatch.setattr(
         reuse.ReusedProcess,

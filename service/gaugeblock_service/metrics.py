@@ -78,7 +78,7 @@ class Metrics(Collector):
         reuse = CounterMetricFamily(
             "gaugeblock_reuse", "Programs offered to a reused process.", labels=["what"]
         )
-        for what in ("ran", "declined", "failed", "checked", "disagreements"):
+        for what in ("ran", "declined", "failed", "checked", "unsteady", "disagreements"):
             reuse.add_metric([what], health.events.get(f"reuse_{what}", 0))
         yield from (restarts, retries, prepared, drawings, reuse)
 

@@ -13,7 +13,7 @@ from gaugeblock.modes import RewardMode
 from gaugeblock.tasks.cad_tasks import LEVELS, SYSTEM_PROMPT, CadTask, Form, TaskSplit
 from gaugeblock.tasks.files import BadTasks, read_prompt, shown
 from gaugeblock.tasks.streams import parse_forms, parse_levels
-from gaugeblock.tasks.task_files import FileTask, read_tasks
+from gaugeblock.tasks.task_files import FileTask, having, read_tasks
 from gaugeblock.trainers.task_labels import label_of
 from gaugeblock.trainers.verifiers import ServiceConfig
 from gaugeblock_cad.programs import ProgramTask
@@ -101,20 +101,13 @@ def _generated(task: CadTask) -> LabelledData:
 
 def _chosen(file: Path, config: LabelledTasksetConfig) -> list[FileTask]:
     tasks = read_tasks(file)
-    if not config.split and len(splits := {_cell(task, "split") for task in tasks} - {""}) > 1:
+    if not config.split and len(splits := {task.cell("split") for task in tasks} - {""}) > 1:
         raise BadTasks(f"{shown(file)} mixes the splits {' and '.join(sorted(splits))}: set split to one")
     filters = {"split": config.split and [config.split], "level": config.level, "form": config.form}
     for column, wanted in filters.items():
-        if wanted and not (tasks := [task for task in tasks if _cell(task, column) in map(str, wanted)]):
-            raise BadTasks(
-                f"{shown(file)} has no task left whose {column} is {' or '.join(map(str, wanted))}"
-            )
+        if wanted:
+            tasks = having(tasks, column, wanted)
     return tasks
-
-
-def _cell(task: FileTask, column: str) -> str:
-    """A data frame writes whole numbers as 1.0 once their column has an empty cell."""
-    return str(task.columns.get(column, "")).strip().lower().removesuffix(".0")
 
 
 def _stored(task: FileTask) -> LabelledData:
@@ -123,7 +116,7 @@ def _stored(task: FileTask) -> LabelledData:
         raise BadTasks(f"{task.place}: a {label['kind']} task is not answered with a program")
     first, *rest = task.prompt
     has_system = first["role"] == "system" and isinstance(first["content"], str)
-    level = _cell(task, "level")
+    level = task.cell("level")
     return LabelledData(
         id=task.id,
         name=task.id,

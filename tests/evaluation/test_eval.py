@@ -96,7 +96,7 @@ def test_every_kind_is_asked_scored_reported_and_can_be_scored_again(bench, tmp_
     assert load_rows(bench.out)[2]["drawing"].startswith("<svg")
     relayed = [{"role": "system", "content": RECEIVER_PROMPT}, {"role": "user", "content": "a "}]
     assert relayed in [request["messages"] for request in bench.model.requests]
-    assert "Round trips" in gaugeblock("report", bench.out).stdout
+    assert "Saved when exact" in gaugeblock("report", bench.out).stdout
 
     moved = shutil.copy(bench.out, tmp_path.parent / f"{tmp_path.name}.jsonl")
     again = map(json.loads, score(moved).stdout.splitlines())
@@ -110,6 +110,14 @@ def test_what_the_tasks_command_writes_is_read(bench):
     bench.run()
     assert bench.column("task_id", "level", "outcome") == [[row["id"], 1, "pass"]]
     assert bench.model.requests[0]["messages"] == row["prompt"]
+
+
+def test_one_split_can_be_chosen(bench):
+    write_rows(bench.tasks, [task("a", split="train"), task("b", split="test")])
+    bench.replies["b"] = [CUBE]
+    assert "no task left whose split is eval" in bench.run("--split", "eval").stderr
+    bench.run("--split", "Test", "-n", 1)
+    assert bench.column("task_id") == [["b"]]
 
 
 def test_turns_end_at_a_pass_and_cost_a_penalty(bench):

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -28,6 +28,10 @@ class FileTask(NamedTuple):
     def place(self) -> str:
         return f"{shown(self.path)}, line {self.line}"
 
+    def cell(self, column: str) -> str:
+        """As text to compare. A data frame writes 1 as 1.0 once its column has an empty cell."""
+        return str(self.columns.get(column, "")).strip().lower().removesuffix(".0")
+
 
 def read_tasks(path: str | os.PathLike[str]) -> list[FileTask]:
     """Raises BadTasks at the first bad line, so that no run starts on a part of the file."""
@@ -43,6 +47,14 @@ def read_tasks(path: str | os.PathLike[str]) -> list[FileTask]:
     if not tasks:
         raise BadTasks(f"{shown(path)} holds no tasks")
     return list(tasks.values())
+
+
+def having(tasks: list[FileTask], column: str, values: Sequence[object]) -> list[FileTask]:
+    """Raises BadTasks if there are none."""
+    wanted = [str(value).strip().lower() for value in values]
+    if chosen := [task for task in tasks if task.cell(column) in wanted]:
+        return chosen
+    raise BadTasks(f"{shown(tasks[0].path)} has no task left whose {column} is {' or '.join(wanted)}")
 
 
 def _lines(path: Path) -> Iterator[tuple[int, str]]:

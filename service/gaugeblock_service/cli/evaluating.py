@@ -11,7 +11,7 @@ import httpx
 import typer
 
 from gaugeblock import GaugeblockError
-from gaugeblock.tasks.task_files import read_tasks
+from gaugeblock.tasks.task_files import having, read_tasks
 from gaugeblock.text import printable
 from gaugeblock.trainers.task_labels import label_of
 from gaugeblock.turns import LEAST_PENALTY, PENALTY, Disclosure, Turns
@@ -50,6 +50,7 @@ def evaluate(
     turn_penalty: Annotated[
         float, typer.Option(min=LEAST_PENALTY, max=1, help="Taken from `paid` for each extra turn.")
     ] = PENALTY,
+    split: Annotated[str | None, typer.Option(help="Only the tasks of this split, such as test.")] = None,
     limit: Annotated[int | None, typer.Option("--limit", "-n", min=1, help="Only the first tasks.")] = None,
     concurrency: Annotated[int, typer.Option(min=1, max=1000, help="The most calls at once.")] = 8,
     temperature: Annotated[float | None, typer.Option(min=0, help="Default: the server's.")] = None,
@@ -85,7 +86,8 @@ def evaluate(
         open_scorer(settings, url, deadline) as service,
         contextlib.closing(Model(model.strip(), server, key, sampling, retries, timeout)) as asked,
     ):
-        labelled = [(task, label_of(task)) for task in read_tasks(tasks)[:limit]]
+        chosen = having(read_tasks(tasks), "split", [split]) if split else read_tasks(tasks)
+        labelled = [(task, label_of(task)) for task in chosen[:limit]]
         episodes = [Episode(task, label, sample) for task, label in labelled for sample in range(samples)]
         refuse_inputs(out, [tasks.expanduser()])
         if out.exists() and not out.is_file():

@@ -78,8 +78,10 @@ def _task(line: str, path: Path, number: int, position: int) -> FileTask:
         raise ValueError(f"is not an object; {_FORMAT}")
     columns = {name: value for name, value in row.items() if value is not None}
     for needed in ("prompt", "label"):
-        if not columns.get(needed):
+        if needed not in row:
             raise ValueError(f"has no `{needed}`; its columns are {printable(', '.join(row), 120) or 'none'}")
+        if not row[needed]:
+            raise ValueError(f"`{needed}` is empty")
     name = str(columns.pop("id", "")).strip() or f"task-{position}"
     return FileTask(name, _messages(columns.pop("prompt")), columns.pop("label"), columns, path, number)
 

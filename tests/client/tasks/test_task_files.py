@@ -61,6 +61,7 @@ def test_files_are_found_beside_the_task_file(tmp_path):
         ("{'id': 1}", "is not JSON"),
         ([ROW], "is not an object"),
         ({"completion": "x", "prompt": ASK}, "has no `label`; its columns are completion, prompt"),
+        (ROW | {"label": None}, "`label` is empty"),
         (ROW, "the id '7' is also on line 1"),
         (ROW | {"prompt": " "}, "not empty"),
         (ROW | {"prompt": [*ASK, {"role": "assistant", "content": "x"}]}, "should end with a user's"),

@@ -152,7 +152,7 @@ def test_a_failed_drawing_moves_nothing_and_runs_no_known_answer(
     slot, overlaid, monkeypatch, caplog, fail, logged
 ):
     plain, failed = run(slot, drawing=False), slot.events["failed_drawings"]
-    with mock.patch.object(Jail, "build", autospec=True, side_effect=Jail.build) as build:
+    with mock.patch.object(Jail, "build_answer", autospec=True, side_effect=Jail.build_answer) as build:
         result = fail(slot, overlaid, monkeypatch)
         assert run(slot, drawing=False).reward == plain.reward == 0.8889
     assert build.call_count == 2

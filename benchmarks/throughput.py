@@ -285,10 +285,14 @@ def compare_cad_batches(client):
     report("Time of 4,000 CAD answers, against 400", seconds["large"], [small], at_most=11)
 
 
-def report_memory(server):
+def report_memory(answers, pairs, server, client):
     def megabytes(*processes):
         return sum(process.memory_full_info().pss for process in processes) / 1e6
 
+    verdicts(client, workload.submissions(answers[:48]))
+    for kind in ("shape", "part"):
+        verdicts(client, workload.shape_submissions(pairs[:8], 2, kind))
+    designs.median_seconds([code for code, _ in pairs[:8]], 1, client)
     slot = max(
         megabytes(worker, *worker.children(recursive=True)) for worker in server.worker.parts("worker")
     )
@@ -317,19 +321,21 @@ def main():
     with deployment("rq", SLOTS, DEFAULTS, cache=False) as server, Client(server.url) as client:
         print(f"{len(answers)} answers, {rounds} rounds, CadQuery {server.info()['versions']['cadquery']}")
         with Baseline(SLOTS) as baseline:
+            pairs = shape_pairs(arguments.pairs, baseline)
             if arguments.only in (None, "plates"):
                 compare_plates(answers, rounds, baseline, server, client)
             if arguments.only in (None, "shapes"):
-                compare_shapes(shape_pairs(arguments.pairs, baseline), rounds, baseline, client)
+                compare_shapes(pairs, rounds, baseline, client)
             if arguments.only in (None, "parts"):
-                compare_parts(shape_pairs(arguments.pairs, baseline), rounds, baseline, client)
+                compare_parts(pairs, rounds, baseline, client)
             if arguments.only in (None, "designs"):
-                compare_designs(shape_pairs(arguments.pairs, baseline), rounds, client)
+                compare_designs(pairs, rounds, client)
         if arguments.only in (None, "queues"):
             compare_roundtrips(rounds, server, client)
             compare_roundtrip_latency(answers, rounds, server, client)
             compare_cad_batches(client)
-        report_memory(server)  # last, when no other CadQuery is left to share its pages
+        # Last, when no other CadQuery is left to share its pages.
+        report_memory(answers, pairs, server, client)
     print("The service and the baseline gave the same verdicts.")
 
 

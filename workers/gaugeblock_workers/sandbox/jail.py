@@ -24,6 +24,8 @@ T = TypeVar("T")
 
 _ATTEMPTS = 3
 _INSPECTIONS_PER_FORK = 500
+# A large part leaves its inspector a large heap, which is worth keeping only while more such parts may come.
+_SWOLLEN_BYTES, _IDLE_INSPECTIONS = 16 << 20, 50
 _GREEDY_BYTES = 256 << 20
 _DECIDED_BY_THE_PROGRAM = ("runtime_error", "no_solid")
 # Far above any real part, and low enough that no product of three overflows in a rubric.
@@ -63,6 +65,7 @@ class Jail:
         """Changes whenever an inspector starts or ends, or an export fails."""
         self._events = Counter() if events is None else events
         self._inspectors: dict[str, Fork] = {}
+        self._idle: Counter[str] = Counter()
         self._reused = ReusedProcess(self.builder, self._events)
         self._caller: str | None = None
 
@@ -195,6 +198,7 @@ class Jail:
     def _inspector(self, module: str, limits: Limits) -> Fork:
         policy = {"mem_mb": limits.mem_mb, "cpu_seconds": None, "may_write": False}
         order = {"role": "inspector", "arguments": {"module": module}, "policy": policy}
+        self._retire_swollen(but=module)
         current = self._inspectors.get(module)
         if current and (current.order != order or current.requests >= _INSPECTIONS_PER_FORK):
             self._retire(module)
@@ -202,6 +206,13 @@ class Jail:
             self.generation += 1
             self._inspectors[module] = Fork(self.builder, order)
         return self._inspectors[module]
+
+    def _retire_swollen(self, but: str) -> None:
+        self._idle.update(list(self._inspectors))
+        self._idle[but] = 0
+        for module, inspector in list(self._inspectors.items()):
+            if self._idle[module] == _IDLE_INSPECTIONS and inspector.grown_bytes() > _SWOLLEN_BYTES:
+                self._retire(module)
 
     def _retire(self, module: str) -> None:
         self._events["inspector_restarts"] += 1

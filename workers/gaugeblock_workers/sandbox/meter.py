@@ -38,6 +38,11 @@ class Meter:
     def resident_bytes(self) -> int:
         return int(self._read("statm")[1]) * os.sysconf("SC_PAGESIZE") if self._files else 0
 
+    def heap_bytes(self) -> int:
+        """What is resident, less the pages of files, which every process shares."""
+        resident, of_files = map(int, self._read("statm")[1:3]) if self._files else (0, 0)
+        return (resident - of_files) * os.sysconf("SC_PAGESIZE")
+
     def close(self) -> None:
         while self._files:
             os.close(self._files.popitem()[1])

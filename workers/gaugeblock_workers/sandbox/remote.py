@@ -118,6 +118,7 @@ class Fork:
         self._most_bytes = MAX_INSPECTION_BYTES if order["role"] == "inspector" else MAX_REPLY_BYTES
         self._builder = builder
         self._reaped = False
+        self._first_heap_bytes = 0
         with contextlib.ExitStack() as resources:
             self._socket, theirs = socket.socketpair()
             resources.enter_context(self._socket)
@@ -133,8 +134,12 @@ class Fork:
         """Send a frame and return the reply's tag and payload. `watch` is called while waiting."""
         if self.requests == 0:
             self._await_jailed()
+            self._first_heap_bytes = self.meter.heap_bytes()
         self.requests += 1
         return self._transfer(request, seconds, watch)
+
+    def grown_bytes(self) -> int:
+        return self.meter.heap_bytes() - self._first_heap_bytes
 
     def close(self) -> None:
         with self._resources:

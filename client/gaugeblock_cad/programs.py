@@ -1,5 +1,6 @@
 """The reward of any task that is answered with a program."""
 
+from abc import ABC, abstractmethod
 from typing import Any, TypeVar
 
 import verifiers.v1 as vf
@@ -22,10 +23,10 @@ class Attempts(vf.State):
     results: list[Result] = Field(default_factory=list)
 
 
-class ProgramTask(vf.Task[DataT, Attempts, ConfigT]):
+class ProgramTask(vf.Task[DataT, Attempts, ConfigT], ABC):
+    @abstractmethod
     def label(self) -> Fields:
         """The submission without its reply."""
-        raise NotImplementedError
 
     async def judge(self, trace: vf.Trace) -> Result:
         """Scores the latest reply. Raises unless it is scored."""

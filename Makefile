@@ -3,11 +3,10 @@ VENV := .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
 LEGACY := .venv-legacy
-TRAINERS := .venv-trainers
 # One import compiles the small part of verifiers' dependencies that every test run would compile again.
 WRITING_BYTECODE := env -u PYTHONDONTWRITEBYTECODE
 
-.PHONY: serve test test-full test-trainers test-docker image bench soak lint format constraints service-packages test-packages
+.PHONY: serve test test-full test-docker image bench soak lint format constraints service-packages test-packages
 
 serve: $(VENV)/.service  ## Set up and run the service. Flags go in ARGS.
 	exec $(BIN)/gaugeblock serve $(ARGS)
@@ -31,9 +30,6 @@ soak: $(VENV)/.dev  ## Watch resources over 10,000 answers, and time recovery fr
 
 image:
 	docker build --file docker/Dockerfile --tag gaugeblock .
-
-test-trainers: $(TRAINERS)/.ready  ## Train a small model with the real TRL, on the CPU. Downloads both.
-	$(BIN)/pytest -s tests/trainers/real_trl.py $(ARGS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check
@@ -83,9 +79,4 @@ $(LEGACY)/.ready: pyproject.toml constraints-legacy.txt | $(VENV)/.dev
 	$(WRITING_BYTECODE) $(LEGACY)/bin/python -c 'import verifiers.scripts.eval, gaugeblock_cad.rubric, datasets'
 	@touch $@
 
-# PyTorch goes in by pip, which heeds a pip.conf that names a CPU build.
-$(TRAINERS)/.ready: pyproject.toml constraints-trainers.txt | $(VENV)/.dev
-	$(PYTHON) -m venv $(TRAINERS)
-	$(TRAINERS)/bin/pip install --quiet --constraint constraints-trainers.txt torch
-	$(BIN)/uv pip install --quiet --python $(TRAINERS) --constraint constraints-trainers.txt --editable . trl
-	@touch $@
+include tests/trainers/trainers.mk

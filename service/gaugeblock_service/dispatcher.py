@@ -9,15 +9,17 @@ import time
 import weakref
 from collections import Counter, defaultdict, deque
 from collections.abc import AsyncGenerator, Callable, Collection, Mapping, Sequence
+from typing import TypeAlias
 
 from cachetools import TTLCache
 from pydantic import ValidationError
 
 from gaugeblock import Result, Unavailable
 from gaugeblock.limits import MIB
+from gaugeblock.replies import reply_text
 from gaugeblock_service.intake import Intake, Item, PendingItem, held_bytes
 from gaugeblock_service.metrics import Metrics
-from gaugeblock_service.queues.base import Health, JobResult, Queue, QueuedJob
+from gaugeblock_service.queues.base import STOPPING, Health, JobResult, Queue, QueuedJob
 from gaugeblock_service.settings import Settings
 from gaugeblock_workers.jobs import LANES, Lane
 from gaugeblock_workers.slot import SCORING_FAILED
@@ -27,6 +29,11 @@ log = logging.getLogger(__name__)
 _MOST_HELD_BYTES = 512 * MIB
 _MOST_DRAWN_BYTES = 64 * MIB
 _HEALTH_CHECK_SECONDS = 0.5
+_REPLY_FIELDS = ("completion", "code", "sender")
+
+
+Watcher: TypeAlias = Callable[[str, str, Result], None]
+"""Takes the caller, the text of the reply (empty if the item is invalid), and the result."""
 
 
 class QueueFull(Unavailable):
@@ -46,6 +53,10 @@ class Batch:
     max_wait: float = math.inf
     release: Callable[[], object] = lambda: None
     """Stops counting its memory."""
+    faulted: set[int] = dataclasses.field(default_factory=set)
+    """The items that are `unavailable` since our fault repeated on healthy workers. A retry mends others."""
+    replies: dict[int, str] = dataclasses.field(default_factory=dict)
+    """Held only for watchers."""
 
 
 @dataclasses.dataclass(slots=True)
@@ -66,6 +77,8 @@ class Dispatcher:
         self.queue = queue
         self.settings = settings
         self.metrics = Metrics(self.health)
+        self.watchers: list[Watcher] = []
+        """Called on the event loop with each result that is handed out, so they must be quick."""
         self._jobs: dict[str, _SharedJob] = {}
         self._depth, self._bytes = Counter[Lane](), Counter[Lane]()
         # With reuse off, these hold only verdicts that nobody has collected yet. One for each lane, or a
@@ -92,7 +105,7 @@ class Dispatcher:
     ) -> Batch:
         """Raises QueueFull, having queued nothing. `max_wait` can only shorten the setting of that name."""
         self._loop = asyncio.get_running_loop()
-        entries, held = await asyncio.to_thread(self._read, submissions, references)
+        entries, replies, held = await asyncio.to_thread(self._read, submissions, references)
 
         pending = [entry for entry in entries if isinstance(entry, PendingItem)]
         known = {
@@ -110,7 +123,7 @@ class Dispatcher:
         for lane in new:
             self._check_room(lane, len(new[lane]), held + sum(sizes[lane].values()))
 
-        batch = Batch(len(entries), caller, max_wait=min(max_wait, self.settings.max_wait))
+        batch = Batch(len(entries), caller, max_wait=min(max_wait, self.settings.max_wait), replies=replies)
         self._bytes.update(charge := dict.fromkeys(new, held))
         # Also when it is dropped, since a caller may leave before its results are ever asked for.
         batch.release = weakref.finalize(batch, self._bytes.subtract, charge)
@@ -132,8 +145,8 @@ class Dispatcher:
             while batch.ready or any(batch.waiting.values()):
                 if batch.ready:
                     results = [batch.ready.popleft() for _ in range(min(len(batch.ready), 256))]
-                    for _, result in results:
-                        self.metrics.count(result, batch.caller)
+                    for index, result in results:
+                        self._announce(batch.caller, batch.replies.pop(index, ""), result)
                     yield results
                 elif (patience := self._give_up_where_due(batch, patient)) > 0:
                     batch.news.clear()
@@ -153,12 +166,31 @@ class Dispatcher:
                 results.update(some)
         return [results[index] for index in range(batch.size)]
 
+    def withdraw(self, batch: Batch) -> None:
+        """Its unfinished items become `unavailable`, and work that nobody else awaits leaves the queue."""
+        for lane in LANES:
+            self._give_up(batch, lane, "the work was withdrawn")
+        batch.news.set()
+
+    def _announce(self, caller: str, reply: str, result: Result) -> None:
+        self.metrics.count(result, caller)
+        for watcher in self.watchers:
+            try:
+                watcher(caller, reply, result)
+            except Exception:
+                log.exception("a watcher failed")
+
     def _read(
         self, submissions: Sequence[object], references: Mapping[str, object] | None
-    ) -> tuple[list[PendingItem | Result], int]:
+    ) -> tuple[list[PendingItem | Result], dict[int, str], int]:
         intake = Intake(self.settings.limits, self.queue.health(), references)
         entries = [intake.read(index, raw) for index, raw in enumerate(submissions)]
-        return entries, sum(map(held_bytes, entries))
+        replies = {
+            index: _reply_in(raw)
+            for index, (raw, entry) in enumerate(zip(submissions, entries, strict=True))
+            if self.watchers and not (isinstance(entry, Result) and entry.status == "invalid")
+        }
+        return entries, replies, sum(map(held_bytes, entries)) + sum(map(len, replies.values()))
 
     def _check_room(self, lane: Lane, jobs: int, size: int) -> None:
         """An empty queue takes any batch, or one larger than the limits could never be scored."""
@@ -237,7 +269,14 @@ class Dispatcher:
                 for item in batch.waiting[job.lane].pop(finished.key):
                     own = item.scored(result, cached=finished.reused) if result else item.unavailable(trouble)
                     batch.ready.append((item.index, own))
+                    if own.status == "unavailable" and finished.trouble != STOPPING:
+                        batch.faulted.add(item.index)
                 batch.news.set()
+
+
+def _reply_in(raw: object) -> str:
+    fields = raw if isinstance(raw, Mapping) else {}
+    return reply_text(next((fields[name] for name in _REPLY_FIELDS if fields.get(name)), None))
 
 
 def _parsed(finished: JobResult) -> Result | None:

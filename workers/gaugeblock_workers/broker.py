@@ -21,12 +21,12 @@ LEASE_SECONDS = 6
 # Short, since references are large. A front door renews those that its jobs still need.
 REFERENCE_SECONDS = 60
 
-_PREFIX = f"gaugeblock-{__version__}"
-SLOTS_KEY = f"{_PREFIX}:slots"  # a hash: slot name to the time of its last pulse, a space, and its status
-EVENTS_KEY = f"{_PREFIX}:events"  # a hash of counters
-REUSE_OFF_KEY = f"{_PREFIX}:reuse-off"  # set by a slot that saw reuse disagree, and heeded by all
-SWEEP_KEY = f"{_PREFIX}:sweep"
-VERDICT_INDEX_KEY = f"{_PREFIX}:verdicts"  # stored verdicts, oldest first, so that their number is bounded
+PREFIX = f"gaugeblock-{__version__}"
+SLOTS_KEY = f"{PREFIX}:slots"  # a hash: slot name to the time of its last pulse, a space, and its status
+EVENTS_KEY = f"{PREFIX}:events"  # a hash of counters
+REUSE_OFF_KEY = f"{PREFIX}:reuse-off"  # set by a slot that saw reuse disagree, and heeded by all
+SWEEP_KEY = f"{PREFIX}:sweep"
+VERDICT_INDEX_KEY = f"{PREFIX}:verdicts"  # stored verdicts, oldest first, so that their number is bounded
 
 
 class ReferenceGone(Exception):
@@ -52,15 +52,15 @@ def connect(url: str, timeout: float = 4.0) -> redis.Redis:
 
 
 def queue_for(lane: Lane, connection: redis.Redis) -> rq.Queue:
-    return rq.Queue(f"{_PREFIX}-{lane}", connection, job_class=ChunkJob, serializer=JSONSerializer)
+    return rq.Queue(f"{PREFIX}-{lane}", connection, job_class=ChunkJob, serializer=JSONSerializer)
 
 
 def verdict_key(chunk_id: str) -> str:
-    return f"{_PREFIX}:verdict:{chunk_id}"
+    return f"{PREFIX}:verdict:{chunk_id}"
 
 
 def _reference_key(digest: str) -> str:
-    return f"{_PREFIX}:reference:{digest}"
+    return f"{PREFIX}:reference:{digest}"
 
 
 def keep_references(connection: redis.Redis, references: dict[str, Reference]) -> None:
@@ -83,7 +83,7 @@ def fetch_reference(connection: redis.Redis, digest: str) -> Reference:
 
 def verdict_channel(lane: Lane) -> str:
     """Carries a chunk's id, a newline, and its verdicts."""
-    return f"{_PREFIX}:done:{lane}"
+    return f"{PREFIX}:done:{lane}"
 
 
 def read_slots(connection: redis.Redis) -> tuple[list[bytes], list[bytes]]:

@@ -6,12 +6,15 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
+import redis
+
 from gaugeblock import Reference
 from gaugeblock_workers.jobs import LANES, Lane
 from gaugeblock_workers.slot import SlotStatus
 
 # Texts take microseconds each, so they travel many at a time.
 CHUNK_JOBS: dict[Lane, int] = {"program": 1, "text": 256}
+STOPPING = "the service is stopping"
 
 
 class QueuedJob(NamedTuple):
@@ -30,6 +33,15 @@ class JobResult(NamedTuple):
     reused: bool = False
 
 
+class Usage(NamedTuple):
+    """One caller's, over all front doors."""
+
+    queued: int = 0
+    """Programs, and chunks of texts, that wait for a slot."""
+    slot_seconds: float = 0.0
+    """The time of program slots that it has used so far."""
+
+
 @dataclass(frozen=True)
 class Health:
     slots: Sequence[SlotStatus] = ()
@@ -37,6 +49,7 @@ class Health:
     depth: Mapping[Lane, int] = field(default_factory=dict)
     events: Mapping[str, int] = field(default_factory=dict)
     outage: str | None = None
+    callers: Mapping[str, Usage] = field(default_factory=dict)
 
     def slots_for(self, lane: Lane) -> list[SlotStatus]:
         return [slot for slot in self.slots if slot.lane == lane]
@@ -49,6 +62,8 @@ class Health:
 
 class Queue(ABC):
     name: str
+    connection: redis.Redis | None = None
+    """The deployment's Redis, if it has one. Its calls block, so keep them off the event loop."""
 
     def __init__(self) -> None:
         self.on_results: Callable[[list[JobResult]], None] = lambda _: None

@@ -7,7 +7,7 @@ import time
 from collections import Counter
 from concurrent.futures import Future, as_completed
 
-from gaugeblock_service.queues.base import CHUNK_JOBS, Health, JobResult, Queue, QueuedJob
+from gaugeblock_service.queues.base import CHUNK_JOBS, STOPPING, Health, JobResult, Queue, QueuedJob
 from gaugeblock_service.settings import Settings
 from gaugeblock_workers.jobs import LANES, Lane
 from gaugeblock_workers.kinds import load_job
@@ -62,7 +62,7 @@ class EmbeddedQueue(Queue):
             slots=[slot.status for slot in self._slots if slot.status.ready],
             depth={lane: chunks.qsize() for lane, chunks in self._chunks.items()},
             events=sum((slot.events.copy() for slot in self._slots), Counter[str]()),
-            outage="the service is stopping" if self._closing.is_set() else None,
+            outage=STOPPING if self._closing.is_set() else None,
         )
 
     def _work(self, slot: Slot, started: Future[None]) -> None:

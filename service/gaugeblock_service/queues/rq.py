@@ -64,7 +64,7 @@ class RqQueue(Queue):
     def __init__(self, settings: Settings) -> None:
         super().__init__()
         assert settings.redis_url
-        self._connection = broker.connect(settings.redis_url.get_secret_value())
+        self.connection = self._connection = broker.connect(settings.redis_url.get_secret_value())
         self._claim = self._connection.register_script(_CLAIM)
         self._queues = {lane: broker.queue_for(lane, self._connection) for lane in LANES}
         # A text is cheaper to score again than to store.

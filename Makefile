@@ -2,21 +2,31 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
-LEGACY := .venv-legacy
+LEGACY := $(VENV)-legacy
+SUPPORTED_PYTHONS := 3.11 3.12 3.13
+OTHER_PYTHONS = $(filter-out $(shell $(BIN)/python -c 'import sys; print("%d.%d" % sys.version_info[:2])'),$(SUPPORTED_PYTHONS))
 # One import compiles the small part of verifiers' dependencies that every test run would compile again.
 WRITING_BYTECODE := env -u PYTHONDONTWRITEBYTECODE
 
-.PHONY: serve test test-full test-docker image bench soak lint format constraints service-packages test-packages
+.PHONY: serve test test-full pytest test-docker image bench soak lint format constraints
+.PHONY: service-packages test-packages browser-packages
 
 serve: $(VENV)/.service  ## Set up and run the service. Flags go in ARGS.
 	exec $(BIN)/gaugeblock serve $(ARGS)
 
 test: lint  ## Set up, lint and run the tests, sampling the long sets. Arguments for pytest go in ARGS.
-	@$(MAKE) --no-print-directory --jobs=2 $(VENV)/.verifiers $(LEGACY)/.ready
-	$(WRITING_BYTECODE) $(BIN)/pytest --numprocesses 4 --dist loadgroup $(ARGS)
+	@$(MAKE) --no-print-directory pytest
 
-test-full: override ARGS += --full
-test-full: test  ## The same, with every test and every case.
+test-full: browser-packages lint  ## The same, with every test and case; then the sample on each other Python.
+	@$(MAKE) --no-print-directory pytest SCOPE=--full
+	@$(MAKE) --no-print-directory --jobs=1 --keep-going $(OTHER_PYTHONS:%=test-python-%)
+
+test-python-%:  ## The tests of `make test` on one Python, as in test-python-3.12, in its own environment.
+	python=$$(scripts/find-python $*) && $(MAKE) --no-print-directory pytest PYTHON="$$python" VENV=.venv-$*
+
+pytest:
+	@$(MAKE) --no-print-directory --jobs=2 $(VENV)/.verifiers $(LEGACY)/.ready
+	$(WRITING_BYTECODE) $(BIN)/pytest --numprocesses 4 --dist loadgroup $(SCOPE) $(ARGS)
 
 test-docker: $(VENV)/.dev  ## Test the containers, building the image if there is none.
 	docker image inspect gaugeblock >/dev/null 2>&1 || $(MAKE) image
@@ -52,6 +62,9 @@ service-packages:
 
 test-packages:
 	@scripts/system-packages $(PYTHON) test
+
+browser-packages:
+	@scripts/system-packages $(PYTHON) browser
 
 $(BIN)/pip: | service-packages
 	$(PYTHON) -m venv $(VENV)

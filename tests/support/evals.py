@@ -9,7 +9,7 @@ from pathlib import Path
 from tests.support.processes import Process
 from tests.support.samples import ROOT
 
-CURRENT, LEGACY = Path(sys.executable).parent, ROOT / ".venv-legacy/bin"
+CURRENT, LEGACY = Path(sys.executable).parent, Path(f"{sys.prefix}-legacy/bin")
 
 
 class Evals(Process):

@@ -20,6 +20,8 @@ from gaugeblock_workers.slot import SandboxMode
 from gaugeblock_workers.spot_checks import ReuseMode
 
 _TOKEN = re.compile(r"(?:(?P<name>[\w.-]{1,64}):)?(?P<secret>[!-~]+)(?<!:)", re.ASCII)
+_WEIGHT_ENTRY = re.compile(r"\s*([\w.-]+)\s*[=:]\s*(\S+)\s*", re.ASCII)
+_Weight = Annotated[float, Field(ge=0.01, le=100)]
 
 
 class BadSettings(GaugeblockError):
@@ -44,6 +46,9 @@ class Settings(BaseSettings):
     tokens: Annotated[list[SecretStr], NoDecode] = Field(
         [], description="Bearer tokens, comma-separated; name:token labels a caller."
     )
+    weights: Annotated[dict[str, _Weight], NoDecode] = Field(
+        {}, description="Shares of slot time, as name=weight, comma-separated. A caller's default is 1."
+    )
     allow_anonymous: bool = Field(False, description="Listen beyond loopback without tokens.")
     redis_url: SecretStr | None = Field(None, description="Use RQ on this Redis, not the embedded queue.")
     slots: int = Field(
@@ -56,14 +61,24 @@ class Settings(BaseSettings):
     measure_timeout: float = Field(10.0, ge=0.2, le=3600, description="Seconds to measure a part in.")
     draw_timeout: float = Field(10.0, ge=0.01, le=3600, description="Seconds for each step of a drawing.")
     mem_mb: int = Field(2048, ge=128, le=1 << 20, description="MiB that a program or inspector may take.")
-    max_queued: int = Field(20_000, ge=1, description="Jobs waiting in one queue before 429.")
+    max_queued: int = Field(20_000, ge=1, description="One caller's items waiting in one queue before 429.")
     max_wait: float = Field(100.0, gt=0, description="Seconds that a request waits before 503.")
+    abandon_after: float = Field(
+        15.0, ge=0, description="Seconds that queued work is kept once nobody awaits it."
+    )
     max_batch: int = Field(4096, ge=1, description="Items in a batch.")
     max_body_mb: int = Field(32, ge=1, description="MiB in a request body.")
     body_timeout: float = Field(30.0, gt=0, description="Seconds for a request's head, and for its body.")
+    job_ttl: int = Field(86_400, ge=1, le=10**9, description="Seconds that a job is kept once it has ended.")
+    job_storage_mb: int = Field(1024, ge=1, le=1 << 20, description="MiB that one caller's jobs may take.")
     cache: bool = Field(True, description="Reuse finished verdicts.")
     cache_size: int = Field(20_000, ge=1, description="Verdicts kept for reuse.")
     cache_ttl: int = Field(3600, ge=1, description="Seconds that a verdict is kept.")
+    page: bool = Field(True, description="Serve the page at /.")
+    recent_answers: int = Field(
+        200, ge=0, le=2000, description="Answers that the page keeps for each caller."
+    )
+    recent_mb: int = Field(16, ge=1, le=1024, description="MiB that one caller's recent answers may take.")
     alive_file: Path | None = Field(None, description="A worker touches this each second that it is ready.")
     log_level: LogLevel = Field("info", description="The least important events to log.")
     log_format: LogFormat = Field("auto", description="With auto, text at a terminal and JSON elsewhere.")
@@ -100,6 +115,16 @@ class Settings(BaseSettings):
         if not all(_TOKEN.fullmatch(token.get_secret_value()) for token in tokens):
             raise ValueError("each should be token or name:token, in ASCII without spaces")
         return tokens
+
+    @field_validator("weights", mode="before")
+    @classmethod
+    def _split_weights(cls, value: object) -> object:
+        if not isinstance(value, str):
+            return value
+        entries = [_WEIGHT_ENTRY.fullmatch(entry) for entry in value.split(",") if entry.strip()]
+        if not all(entries):
+            raise ValueError("should look like trainer=3,evals=0.5")
+        return {entry[1]: entry[2] for entry in entries if entry}
 
     @field_validator("redis_url")
     @classmethod

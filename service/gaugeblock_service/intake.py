@@ -60,12 +60,19 @@ def held_bytes(entry: PendingItem | Result) -> int:
     return _RESULT_BYTES + drawing + len(text) + _JSON_VALUE_BYTES * sum(map(text.count, ",[{"))
 
 
+def submission_bytes(submission: BaseSubmission) -> int:
+    """Roughly the memory of its texts. References are counted with their jobs."""
+    return sum(len(str(value)) for _, value in submission if value and isinstance(value, str | list))
+
+
 class Intake:
     def __init__(
         self, limits: Limits, health: Health, references: Mapping[str, object] | None = None
     ) -> None:
         self._named = references or {}
         self._looked_up: dict[str, Reference | tuple[FieldError, ...]] = {}
+        self.submissions: dict[int, BaseSubmission] = {}
+        """Those that were valid, by index, with their references in place of any names."""
         self._limits = limits
         self._health = health
         self._kernel = {name: version for slot in health.slots for name, version in slot.versions.items()}
@@ -78,6 +85,7 @@ class Intake:
             submission, references = self._with_references(parse_submission(raw))
         except InvalidSubmission as error:
             return Result.refused(raw, error)
+        self.submissions[index] = submission
         binary = getattr(submission, "reward", None) == "binary"
         item = Item(index, submission.kind, submission.id, submission.metadata, binary)
         if trouble := self._health.trouble(JUDGES[submission.kind].job.lane):

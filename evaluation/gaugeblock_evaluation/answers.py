@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from pydantic import ValidationError
 
@@ -15,6 +15,7 @@ from gaugeblock.errors import FieldError, InvalidFields
 from gaugeblock.fields import Labels
 from gaugeblock.kinds import registry
 from gaugeblock.kinds.base import Kind
+from gaugeblock.replies import Extraction
 from gaugeblock.requirements import Requirement
 from gaugeblock.text import printable
 from gaugeblock.trainers.labels import read_label
@@ -100,11 +101,7 @@ def read_answers(path: Path, choices: Choices) -> Iterator[Answer]:
             except InvalidSubmission as error:
                 unscored = unscored or Result.refused(submission, error)
         content = line.raw.strip().hex() if line.problem else columns
-        rules = [submission.get(name) for name in ("spec", *_RULES)] + list(
-            recorded_rules(submission).values()
-        )
-        rules += ["drawing"] * ("drawing" in submission)
-        digest = hashlib.sha256(json.dumps([content, rules], sort_keys=True).encode()).hexdigest()[:16]
+        digest = _digest(content, submission)
         size = len(line.raw) + references.bytes_read - read_before
         yield Answer(row, line.number, size, columns, submission, digest, unscored, line.unit)
 
@@ -128,6 +125,16 @@ def kind_for(row: dict[str, Any], choices: Choices) -> Kind:
     needs = "; ".join(f"{kind.name} needs {' and '.join(kind.needs)}" for kind in _KINDS)
     found = printable(", ".join(row), 120) or "none"
     raise InvalidFields(FieldError("", f"the fields fit no kind ({needs}); found {found}"))
+
+
+def _digest(content: object, submission: dict[str, Any]) -> str:
+    chosen = {name: submission.get(name) for name in ("spec", *_RULES)}
+    # These kinds gained the field later, and their earlier results must still resume.
+    if (kind := registry.find(submission.get("kind"))) and kind.attachment:
+        default = getattr(kind.submission.model_fields.get("extraction"), "default", None)
+        chosen["extraction"] = None if chosen["extraction"] == default else chosen["extraction"]
+    rules = [*chosen.values(), *recorded_rules(submission).values(), *["drawing"] * ("drawing" in submission)]
+    return hashlib.sha256(json.dumps([content, rules], sort_keys=True).encode()).hexdigest()[:16]
 
 
 def _answer_lines(path: Path) -> Iterator[Line]:
@@ -187,6 +194,11 @@ def _fields(kind: Kind, given: dict[str, Any], choices: Choices) -> dict[str, An
     fields = {name: value for name, value in given.items() if name in known.keys() - Labels.model_fields}
     if not _names_a_mode(fields.get("reward")):
         fields.pop("reward", None)
+    # Data sets have columns of these names too, such as a language of "python" or "en".
+    if (language := str(fields.pop("language", "")).strip().lower()) in ("cadquery", "build123d"):
+        fields["language"] = language
+    if kind.attachment and fields.get("extraction") not in get_args(Extraction):
+        fields.pop("extraction", None)
     fields.pop("drawing", None)  # a column of that name is the data set's own, and is only carried over
     if choices.drawings and kind.drawable:
         fields["drawing"] = True

@@ -1,8 +1,8 @@
-"""The figures that sum up shapes."""
+"""The verdict on a shape, and the figures that sum up shapes."""
 
 from collections.abc import Mapping
 from statistics import median
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from gaugeblock.kinds.feedback import Figure, StoredAnswer, metric, passed
 from gaugeblock.kinds.referenced import ReferenceFeedback
@@ -18,6 +18,44 @@ UNBUILT_SHAPE_METRICS = {
     "topology_matches": 0.0,
 }
 _FEATURES = {"iou": "overlap", "bodies": "number of bodies", "through_holes": "number of through holes"}
+
+_MISPLACED = {
+    "turned": "right shape, turned",
+    "wrong_unit": "right shape, wrong unit",
+    "scaled": "right shape, scaled",
+    "shifted": "right shape, shifted",
+}
+
+
+def verdict(iou: float, measured: Mapping[str, Any], threshold: float) -> dict[str, Any]:
+    """The fields of a built part's result that depend on the threshold, so stored ones can be rejudged."""
+    answer, reference = measured["answer"], measured["reference"]
+    checks = [_check("iou", iou >= threshold, f"{iou:g}", f"{threshold:g} or more")] + [
+        _check(name, answer[name] == reference[name], str(answer[name]), str(reference[name]))
+        for name in ("bodies", "through_holes")
+    ]
+    failures = [f"{check['name']} is {check['detail']}" for check in checks if not check["passed"]]
+    cause = None
+    if failures and (found := measured.get("misplacement")) and found["iou"] >= threshold:
+        cause = found["faults"][0]
+        failures += [f"the shape is right, but it is {found['summary']}", _advice(found["fix"])]
+    return {
+        "outcome": "partial" if failures else "pass",
+        "cause": cause,
+        "detail": "; ".join(failures) or f"iou is {iou:g}, and the bodies and through holes match",
+        "checks": checks,
+    }
+
+
+def _check(name: str, passed: bool, measured: str, wanted: str) -> dict[str, Any]:
+    detail = f"{measured}, wanted {wanted}"
+    return {"name": name, "passed": passed, "detail": detail, "measured": measured, "wanted": wanted}
+
+
+def _advice(fix: Mapping[str, str] | None) -> str:
+    if not fix:
+        return "it would pass if that were undone, but under no alignment"
+    return f"it passes with {' and '.join(f'{name}={value}' for name, value in fix.items())}"
 
 
 class ShapeFeedback(ReferenceFeedback):
@@ -40,6 +78,8 @@ class ShapeFeedback(ReferenceFeedback):
         return [(_FEATURES.get(name, name), passed) for name, passed in answer.verdicts]
 
     def mistake(self, answer: StoredAnswer) -> str:
+        if misplaced := _MISPLACED.get(answer.text("cause")):
+            return misplaced
         return (
             "too little overlap"
             if answer.metrics.get("topology_matches")

@@ -55,6 +55,11 @@ def read(given: str | os.PathLike[str], folder: Path = Path()) -> list[Any]:
     return _beside(_checked(text, _FORMATS[path.suffix.lower()], name), path.parent)
 
 
+def parse(text: str, language: str) -> list[Requirement]:
+    """From JSON, YAML or TOML. It opens no file, even one that a region names. Raises InvalidFields."""
+    return _checked(text, language, "the text")
+
+
 def checked(requirements: object) -> list[Requirement]:
     """Raises InvalidFields."""
     try:

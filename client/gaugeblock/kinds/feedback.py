@@ -71,7 +71,7 @@ class Feedback:
     shown_metrics: ClassVar[tuple[str, ...]] = ()
     """Printed below one answer's checks."""
     unbuilt_metrics: ClassVar[Mapping[str, float]] = {}
-    """Those of an answer that built nothing. They stand in where a trainer cannot mask a sample."""
+    """Those of an answer that built nothing. Trainer hooks pass on these names, and no others."""
     same_rules: ClassVar[Mapping[str, str]] = {}
     """Columns, with their defaults, that must agree for results to be compared."""
     stated_rules: ClassVar[tuple[str, ...]] = ()

@@ -16,6 +16,14 @@ from gaugeblock.tasks.specs import PlateSpec
 from gaugeblock.text import printable
 
 HEADLINE_TIERS = ("L1", "L2", "L3", "L4")
+UNBUILT_METRICS = dict.fromkeys(
+    (
+        *("spec_reward", "built", "gates_passed", "m_R1_length", "m_R2_width", "m_R3_thickness"),
+        *("m_R4a_hole_count", "m_R4b_hole_diameter", "m_R5_hole_pattern", "m_R6_material"),
+        *("m_R7_edge_margin", "m_R8_z_datum", "m_R9_no_other_features"),
+    ),
+    0.0,
+)
 
 _BY_REQUIREMENT = {
     "R1:length": "wrong plate size",
@@ -39,6 +47,7 @@ def _splits() -> dict[str, set[str]]:
 class PlateFeedback(Feedback):
     title = "CAD"
     benchmark = Benchmark(HEADLINE_TIERS, _splits, "spec_reward")
+    unbuilt_metrics = UNBUILT_METRICS
     same_rules: ClassVar[Mapping[str, str]] = {"extraction": "auto"}
 
     def task(self, answer: StoredAnswer) -> str:

@@ -5,6 +5,13 @@ from typing import ClassVar
 
 from gaugeblock.kinds.feedback import Feedback, Figure, Scored, StoredAnswer
 
+UNBUILT_METRICS = dict.fromkeys(
+    (
+        *("exact", "compression", "similarity", "original_bytes", "code_bytes"),
+        *("gzip_ratio", "beats_gzip", "deflate_ratio", "beats_deflate"),
+    ),
+    0.0,
+)
 _EXACT = ("compressed", "not_shorter")
 
 
@@ -23,6 +30,7 @@ def _if_exact(name: str) -> Callable[[Scored], float | None]:
 class RoundtripFeedback(Feedback):
     title = "Round trips"
     note = "A saving is the share of the original's bytes, so a negative one is growth."
+    unbuilt_metrics = UNBUILT_METRICS
     figures: ClassVar[Mapping[str, Figure]] = {
         "exact": Figure("Exact", _exact),
         "compression": Figure("Saved when exact", lambda answer: answer.reward if _exact(answer) else None),

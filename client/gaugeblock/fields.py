@@ -10,8 +10,9 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 
 from gaugeblock import limits
 from gaugeblock.errors import FieldError, InvalidFields
+from gaugeblock.languages import Language
 from gaugeblock.references import Reference, check_reference
-from gaugeblock.replies import Reply, check_reply
+from gaugeblock.replies import Extraction, Reply, check_reply
 from gaugeblock.text import printable, utf8
 
 MAX_REPORTED_FIELDS = 8
@@ -52,10 +53,16 @@ def _check_variable(value: str) -> str:
 ReplyField = Annotated[Reply, WrapValidator(lambda value, _: check_reply(value))]
 ReferenceField = Annotated[Reference | str, WrapValidator(lambda value, _: check_reference(value))]
 
-CompletionField = Annotated[ReplyField, Field(description="Text, or chat messages. Null is an empty reply.")]
+CompletionField = Annotated[
+    ReplyField, Field(description="Text, chat messages or content parts. Null is an empty reply.")
+]
 VariableField = Annotated[
     Annotated[str, AfterValidator(_check_variable)] | None,
     Field(description="The variable that holds the part. By default it is searched for."),
+]
+ExtractionField = Annotated[Extraction, Field(description="The rules by which the reply's program is found.")]
+LanguageField = Annotated[
+    Language | None, Field(description="The library that the answer must use. By default, its import tells.")
 ]
 DrawingField = Annotated[bool, Field(description="Whether the result should have a drawing of the part.")]
 

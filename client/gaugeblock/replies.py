@@ -1,16 +1,20 @@
 """From a model's reply to the part of it that is scored."""
 
+import itertools
 import re
 import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
 
+from gaugeblock.extraction import candidates
+from gaugeblock.extraction.assembly import assemble
+from gaugeblock.extraction.messages import final_text
 from gaugeblock.limits import MAX_MODEL_TEXT_BYTES
 from gaugeblock.text import utf8
 
 Message: TypeAlias = Mapping[str, Any]
-Reply: TypeAlias = str | Sequence[Message] | None
-Extraction: TypeAlias = Literal["auto", "cad-spec"]
+Reply: TypeAlias = str | Sequence[Message] | Message | None
+Extraction: TypeAlias = Literal["auto", "cad-spec", "final"]
 
 _PYTHON_TAGS = {"", "python", "py", "python3", "cadquery"}
 # Within a line, backticks open a block only before a bare tag, since prose may mention them.
@@ -18,26 +22,26 @@ _OPENING_FENCE = r"(?:^[ \t]*+`{3,}+(?P<label>[^`\n]*+)|```(?P<tag>[A-Za-z][\w+#
 _UNCLOSED_BLOCK = re.compile(_OPENING_FENCE, re.MULTILINE)
 _BLOCK = re.compile(_OPENING_FENCE + r"(?P<body>.*?)```", re.MULTILINE | re.DOTALL)
 _CAD_SPEC_BLOCK = re.compile(r"```(?:python)?[ \t]*+\r?\n(.*?)```", re.DOTALL)
-_OPEN_REASONING = "the reply looks cut off: its reasoning never closes"
-_OPEN_FENCE = "the reply looks cut off: its code fence never closes"
 
 
 class Extracted(NamedTuple):
     code: str
-    why_empty: str = "the reply holds no code"
+    why_empty: str = candidates.NO_CODE
 
     @property
     def cut_off(self) -> bool:
-        return self.why_empty in (_OPEN_REASONING, _OPEN_FENCE)
+        return self.why_empty in candidates.CUT_OFF
 
 
 def check_reply(reply: object) -> Reply:
     """Return `reply` if it has a shape that `reply_text` reads, else raise ValueError."""
     if reply is None or isinstance(reply, str):
         return reply
-    if not isinstance(reply, list | tuple):
+    if not isinstance(reply, list | tuple | Mapping):
         raise ValueError("should be text, a list of chat messages or null")
-    for position, message in enumerate(reply):
+    for position, message in enumerate([reply] if isinstance(reply, Mapping) else reply):
+        if _is_part(message):
+            continue
         if not isinstance(message, Mapping) or not isinstance(message.get("role"), str):
             raise ValueError(f"message {position} should be an object with a role")
         if not isinstance(message.get("content"), str | list | None):
@@ -46,34 +50,43 @@ def check_reply(reply: object) -> Reply:
 
 
 def reply_text(reply: Reply, extraction: Extraction = "auto") -> str:
-    """The text of the last assistant message, or under cad-spec's rules that of every message."""
+    """The text of the last assistant message, or under cad-spec's rules that of every message.
+
+    Under the final rules, it is a text that scores as the whole reply would, tool calls and all.
+    """
     if reply is None or isinstance(reply, str):
         return reply or ""
+    messages = _messages([reply] if isinstance(reply, Mapping) else reply)
+    if extraction == "final":
+        return final_text(messages)
     if extraction == "auto":
-        reply = [message for message in reply if message["role"] == "assistant"][-1:]
-    return "\n".join(text for message in reply for text in _texts(message.get("content")))
+        messages = [message for message in messages if message["role"] == "assistant"][-1:]
+    return "\n".join(text for message in messages for text in _texts(message.get("content")))
 
 
 def is_oversize(text: str) -> bool:
     return len(text) > MAX_MODEL_TEXT_BYTES or len(utf8(text)) > MAX_MODEL_TEXT_BYTES
 
 
-def extract_code(text: str, extraction: Extraction = "auto") -> Extracted:
-    """The program in a reply: its longest Python block, or all of it when it has no block."""
+def extract_code(text: str, extraction: Extraction = "auto", variable: str | None = None) -> Extracted:
+    """The program in a reply. `variable` holds its part, which helps the final rules to find it."""
+    if extraction == "final":
+        offered, why_none = candidates.offered(text)
+        return Extracted(assemble(offered, variable)) if offered else Extracted("", why_none)
     if extraction == "cad-spec":
         return _longest(_CAD_SPEC_BLOCK.findall(text) or [text])
 
     answer = text.rpartition("</think>")[2].removeprefix("\ufeff").replace("\r\n", "\n")
     prose = _BLOCK.sub("", answer)
     if "<think>" in prose:
-        return Extracted("", _OPEN_REASONING)
+        return Extracted("", candidates.OPEN_REASONING)
     blocks = list(_BLOCK.finditer(answer))
     if python := [block["body"] for block in blocks if _language(block) in _PYTHON_TAGS]:
         return _longest(python)
     if _UNCLOSED_BLOCK.search(prose):
-        return Extracted("", _OPEN_FENCE)
+        return Extracted("", candidates.OPEN_FENCE)
     if blocks:
-        return Extracted("", "the reply has code blocks, but none is tagged as Python")
+        return Extracted("", candidates.NO_PYTHON)
     return _longest([answer])
 
 
@@ -82,6 +95,19 @@ def between_tags(text: str, tag: Literal["code", "text"]) -> str:
     before, closing, _ = text.rpartition(f"</{tag}>")
     _, opening, payload = before.rpartition(f"<{tag}>")
     return payload if opening and closing else text
+
+
+def _is_part(item: object) -> bool:
+    return isinstance(item, Mapping) and "role" not in item and isinstance(item.get("type"), str)
+
+
+def _messages(items: Sequence[Message]) -> list[Message]:
+    """Content parts that come without a message are the assistant's."""
+    messages = list[Message]()
+    for are_parts, run in itertools.groupby(items, _is_part):
+        found = list(run)
+        messages += [{"role": "assistant", "content": found}] if are_parts else found
+    return messages
 
 
 def _texts(content: str | list[Any] | None) -> list[str]:

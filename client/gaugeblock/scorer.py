@@ -9,6 +9,7 @@ from typing import Any, Generic, Literal, TypedDict, TypeVar, Unpack
 from gaugeblock.kinds import registry
 from gaugeblock.kinds.part.submission import PartAlignment
 from gaugeblock.kinds.shape.submission import Alignment
+from gaugeblock.languages import Language
 from gaugeblock.modes import RewardMode
 from gaugeblock.references import Reference, ReferenceLike
 from gaugeblock.replies import Extraction, Reply
@@ -46,6 +47,8 @@ class ShapeOptions(LabelOptions, total=False):
     align: Alignment
     threshold: float
     variable: str | None
+    extraction: Extraction
+    language: Language | None
     reward: RewardMode
     scorer: Literal["1"]
     drawing: bool
@@ -55,6 +58,8 @@ class PartOptions(LabelOptions, total=False):
     tolerance: float | None
     align: PartAlignment
     variable: str | None
+    extraction: Extraction
+    language: Language | None
     reward: RewardMode
     scorer: Literal["1"]
     drawing: bool
@@ -62,6 +67,8 @@ class PartOptions(LabelOptions, total=False):
 
 class DesignOptions(LabelOptions, total=False):
     variable: str | None
+    extraction: Extraction
+    language: Language | None
     reward: RewardMode
     scorer: Literal["1"]
     drawing: bool

@@ -24,9 +24,9 @@ class ScriptJob(ProgramJob):
     )
     variable: str | None
 
-    def take_program(self, completion: Reply) -> None:
+    def take_program(self, completion: Reply, extraction: Extraction = "auto") -> None:
         try:
-            self.program = program_in(completion)
+            self.program = program_in(completion, extraction, self.variable)
         except NotBuilt as failure:
             self.failure = failure.outcome, failure.detail, failure.cause
 
@@ -37,12 +37,12 @@ class ScriptJob(ProgramJob):
         return jail.build_answer(self.program, self.limits, dialects={"variable": self.variable})
 
 
-def program_in(completion: Reply, extraction: Extraction = "auto") -> str:
+def program_in(completion: Reply, extraction: Extraction = "auto", variable: str | None = None) -> str:
     """Raises NotBuilt."""
     text = reply_text(completion, extraction)
     if is_oversize(text):
         raise NotBuilt("too_large", f"the reply is over {MAX_MODEL_TEXT_BYTES // MIB} MiB")
-    if not (found := extract_code(text, extraction)).code:
+    if not (found := extract_code(text, extraction, variable)).code:
         raise NotBuilt("no_code", found.why_empty, "cut_off" if found.cut_off else None)
     return found.code
 

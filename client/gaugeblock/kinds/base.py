@@ -6,6 +6,7 @@ from typing import Any, ClassVar, TypeAlias
 
 from gaugeblock.fields import BaseSubmission
 from gaugeblock.kinds.feedback import Feedback
+from gaugeblock.replies import Extraction
 from gaugeblock.tasks.chat import Chat
 
 Fields: TypeAlias = dict[str, Any]
@@ -54,6 +55,11 @@ class Kind:
             return dict(label)
         return None
 
+    def extraction(self, fields: Mapping[str, Any]) -> Extraction:
+        """The rules by which the reply to this submission, or label, is read."""
+        field = self.submission.model_fields.get("extraction")
+        return (fields.get("extraction") or field.default) if field else "auto"
+
     def reply_fields(self, reply: str, receiver: str | None) -> Fields:
         """Where a trainer's replies go. Raises InvalidSubmission."""
         return {self.replies[0]: reply}
@@ -77,3 +83,8 @@ class Kind:
     def recorded(self, fields: Mapping[str, Any]) -> Fields:
         """What else a results file keeps of how a row was scored. A resume notices a change in these."""
         return {}
+
+
+def named_language(fields: Mapping[str, Any]) -> Fields:
+    """Nothing unless one is named, so that results from before the field can be resumed."""
+    return {"language": fields["language"]} if fields.get("language") else {}

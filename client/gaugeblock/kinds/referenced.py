@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from gaugeblock.kinds.base import Fields, Kind
+from gaugeblock.kinds.base import Fields, Kind, named_language
 from gaugeblock.kinds.feedback import Feedback, StoredAnswer
 from gaugeblock.references import FORMS, Reference, form_of
 
@@ -26,8 +26,9 @@ class ReferenceKind(Kind):
     def recorded(self, fields: Mapping[str, Any]) -> Fields:
         if not isinstance(reference := fields.get("reference"), Reference):
             return {}
-        options = {name: fields[name] for name in self.options if name != "reward"}
-        return {"reference_digest": reference.digest[:16], **options}
+        apart = ("reward", "extraction", "language")
+        options = {name: fields[name] for name in self.options if name not in apart}
+        return {"reference_digest": reference.digest[:16], **options, **named_language(fields)}
 
 
 def _is_reference(label: object) -> bool:

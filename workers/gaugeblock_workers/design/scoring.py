@@ -63,7 +63,7 @@ class DesignJudge(ProgramJudge[DesignSubmission, DesignJob]):
     def job_for(cls, submission: DesignSubmission, limits: Limits) -> DesignJob:
         fields = KIND.map_references(submission.given(), lambda region: cast(Reference, region).digest)
         job = DesignJob(requirements=fields["requirements"], variable=submission.variable, limits=limits)
-        job.take_program(submission.completion)
+        job.take_program(submission.completion, submission.extraction)
         return job
 
     def score(self, job: DesignJob, fetch: Fetch, jail: Jail) -> Result:

@@ -61,7 +61,7 @@ class PartJudge(ProgramJudge[PartSubmission, PartJob]):
         assert isinstance(submission.reference, Reference), "names are looked up on the way in"
         choices = submission.model_dump(include={"align", "tolerance", "variable"})
         job = PartJob(reference=submission.reference.digest, limits=limits, **choices)
-        job.take_program(submission.completion)
+        job.take_program(submission.completion, submission.extraction)
         return job
 
     def score(self, job: PartJob, fetch: Fetch, jail: Jail) -> Result:

@@ -13,7 +13,9 @@ Failure: TypeAlias = Literal[
     "too_large",
     "unmeasurable",
 ]
-Cause: TypeAlias = Literal["cut_off", "python", "cadquery", "kernel", "disk_full"]
+Cause: TypeAlias = Literal[
+    "cut_off", "python", "cadquery", "build123d", "kernel", "disk_full", "invalid_solid"
+]
 
 
 class NotBuilt(Exception):

@@ -70,7 +70,7 @@ class ShapeJudge(ProgramJudge[ShapeSubmission, ShapeJob]):
         assert isinstance(submission.reference, Reference), "names are looked up on the way in"
         choices = submission.model_dump(include={"align", "threshold", "variable"})
         job = ShapeJob(reference=submission.reference.digest, limits=limits, **choices)
-        job.take_program(submission.completion)
+        job.take_program(submission.completion, submission.extraction)
         return job
 
     def score(self, job: ShapeJob, fetch: Fetch, jail: Jail) -> Result:

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 from pydantic import BaseModel
 
 from gaugeblock.errors import FieldError, InvalidFields
-from gaugeblock.kinds.base import Fields, Kind
+from gaugeblock.kinds.base import Fields, Kind, named_language
 from gaugeblock.kinds.design import files
 from gaugeblock.kinds.design.feedback import DesignFeedback
 from gaugeblock.kinds.design.regions import is_reference
@@ -31,7 +31,7 @@ class DesignKind(Kind):
         ],
     }
     feedback = DesignFeedback()
-    options = ("reward", "variable")
+    options = ("reward", "variable", "extraction", "language")
     attachment = "requirements"
     bare_label = "a list of requirements, or a file of them such as 'bracket.yaml'"
 
@@ -74,7 +74,8 @@ class DesignKind(Kind):
         except InvalidFields:
             return {}
         digest = hashlib.sha256(json.dumps(requirements, default=_essence, sort_keys=True).encode())
-        return {"requirements_digest": digest.hexdigest()[:16], "variable": fields.get("variable")}
+        rules = {"variable": fields.get("variable"), **named_language(fields)}
+        return {"requirements_digest": digest.hexdigest()[:16], **rules}
 
 
 def _listed(given: Any) -> Any:

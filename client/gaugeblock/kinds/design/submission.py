@@ -8,7 +8,14 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Field, WrapValidator
 
-from gaugeblock.fields import BaseSubmission, CompletionField, DrawingField, VariableField
+from gaugeblock.fields import (
+    BaseSubmission,
+    CompletionField,
+    DrawingField,
+    ExtractionField,
+    LanguageField,
+    VariableField,
+)
 from gaugeblock.kinds.design.checks import CHECKS
 from gaugeblock.kinds.design.regions import is_reference
 from gaugeblock.kinds.design.requirement import Requirement
@@ -60,7 +67,7 @@ RequirementsField = Annotated[
 
 
 class DesignSubmission(BaseSubmission):
-    """A reply holding CadQuery code, to be measured against requirements."""
+    """A reply holding a CAD program, to be measured against requirements."""
 
     kind: Literal["design"] = "design"
     completion: CompletionField
@@ -69,3 +76,5 @@ class DesignSubmission(BaseSubmission):
     reward: RewardMode = "continuous"
     scorer: Literal["1"] = "1"
     drawing: DrawingField = False
+    extraction: ExtractionField = "final"
+    language: LanguageField = None

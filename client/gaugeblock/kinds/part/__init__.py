@@ -17,7 +17,7 @@ class PartKind(ReferenceKind):
         "tolerance": 0.1,
     }
     feedback = PartFeedback()
-    options = ("reward", "align", "tolerance", "variable")
+    options = ("reward", "align", "tolerance", "variable", "extraction", "language")
 
 
 KIND = PartKind()

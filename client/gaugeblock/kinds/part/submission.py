@@ -4,7 +4,15 @@ from typing import Literal, TypeAlias
 
 from pydantic import Field
 
-from gaugeblock.fields import BaseSubmission, CompletionField, DrawingField, ReferenceField, VariableField
+from gaugeblock.fields import (
+    BaseSubmission,
+    CompletionField,
+    DrawingField,
+    ExtractionField,
+    LanguageField,
+    ReferenceField,
+    VariableField,
+)
 from gaugeblock.modes import RewardMode
 from gaugeblock.tasks.specs import Millimetres
 
@@ -12,7 +20,7 @@ PartAlignment: TypeAlias = Literal["none", "translate", "rigid", "similar"]
 
 
 class PartSubmission(BaseSubmission):
-    """A reply holding CadQuery code, to be compared with a reference feature by feature."""
+    """A reply holding a CAD program, to be compared with a reference feature by feature."""
 
     kind: Literal["part"] = "part"
     completion: CompletionField
@@ -25,3 +33,5 @@ class PartSubmission(BaseSubmission):
     reward: RewardMode = "continuous"
     scorer: Literal["1"] = "1"
     drawing: DrawingField = False
+    extraction: ExtractionField = "final"
+    language: LanguageField = None

@@ -4,9 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field, WrapValidator
 
-from gaugeblock.fields import BaseSubmission, CompletionField, DrawingField
+from gaugeblock.fields import BaseSubmission, CompletionField, DrawingField, ExtractionField
 from gaugeblock.modes import RewardMode
-from gaugeblock.replies import Extraction
 from gaugeblock.tasks.sampler import spec_by_id
 from gaugeblock.tasks.specs import CadScorer, PlateSpec
 from gaugeblock.text import utf8
@@ -36,7 +35,7 @@ class CadSubmission(BaseSubmission):
     spec: SpecField = Field(description="An object, the same as JSON text, or a bundled id.")
     scorer: CadScorer = "0.4.0"
     reward: RewardMode = "continuous"
-    extraction: Extraction = "auto"
+    extraction: ExtractionField = "auto"
     drawing: DrawingField = False
 
     @property

@@ -17,7 +17,7 @@ class ShapeKind(ReferenceKind):
         "reference": {"code": "result = cq.Workplane().box(10, 10, 10)"},
     }
     feedback = ShapeFeedback()
-    options = ("reward", "align", "threshold", "variable")
+    options = ("reward", "align", "threshold", "variable", "extraction", "language")
 
     def least_for_a_pass(self, fields: Mapping[str, Any]) -> float:
         if fields.get("reward") == "binary":

@@ -4,14 +4,22 @@ from typing import Literal, TypeAlias
 
 from pydantic import Field
 
-from gaugeblock.fields import BaseSubmission, CompletionField, DrawingField, ReferenceField, VariableField
+from gaugeblock.fields import (
+    BaseSubmission,
+    CompletionField,
+    DrawingField,
+    ExtractionField,
+    LanguageField,
+    ReferenceField,
+    VariableField,
+)
 from gaugeblock.modes import RewardMode
 
 Alignment: TypeAlias = Literal["none", "unit-box"]
 
 
 class ShapeSubmission(BaseSubmission):
-    """A reply holding CadQuery code, to be compared with a reference shape."""
+    """A reply holding a CAD program, to be compared with a reference shape."""
 
     kind: Literal["shape"] = "shape"
     completion: CompletionField
@@ -22,3 +30,5 @@ class ShapeSubmission(BaseSubmission):
     reward: RewardMode = "continuous"
     scorer: Literal["1"] = "1"
     drawing: DrawingField = False
+    extraction: ExtractionField = "auto"
+    language: LanguageField = None

@@ -4,7 +4,7 @@ import contextlib
 import hashlib
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, get_args
 
@@ -19,9 +19,12 @@ from gaugeblock.replies import Extraction
 from gaugeblock.requirements import Requirement
 from gaugeblock.text import printable
 from gaugeblock.trainers.labels import read_label
+from gaugeblock_evaluation.answer_folders import FILE_COLUMN, AnswerFolder
 from gaugeblock_evaluation.columns import COLUMNS
 from gaugeblock_evaluation.jsonl import MAX_ANSWER_BYTES, BadFile, Line
-from gaugeblock_evaluation.references import ReferenceReader
+from gaugeblock_evaluation.pairing import Pairing
+from gaugeblock_evaluation.references import Attached, Origin, ReferenceReader
+from gaugeblock_evaluation.stamps import stamp_of
 from gaugeblock_evaluation.tables import read_table
 
 _KINDS = registry.KINDS.values()
@@ -37,13 +40,15 @@ class Choices:
     overrides: dict[str, Any] = field(default_factory=dict)
     spec: str | None = None
     """For rows that name none."""
-    reference: Reference | None = None
+    reference: Reference | Pairing | None = None
     """Likewise."""
     kind: str | None = None
     """For every row that has its fields."""
     drawings: bool = False
-    requirements: list[Requirement] | None = None
+    requirements: list[Requirement] | Pairing | None = None
     """For rows that have none."""
+    relative_to: Path | None = None
+    """Where the names in rows start, whatever the file says."""
 
     @property
     def defaults(self) -> dict[str, Any]:
@@ -67,14 +72,24 @@ class Answer:
     """Set where there is nothing to score."""
     unit: str = "line"
     """What `line` counts."""
+    origin: Origin = field(default_factory=Origin)
+
+    @property
+    def task(self) -> str:
+        """Its task's name, if it has one."""
+        return str(
+            next((self.columns[name] for name in ("task_id", "id") if self.columns.get(name) is not None), "")
+        )
 
     @property
     def place(self) -> str:
-        return f"{self.unit} {self.line}"
+        return str(self.columns[FILE_COLUMN]) if self.unit == "file" else f"{self.unit} {self.line}"
 
 
-def count_answers(path: Path) -> int:
+def count_answers(path: Path | AnswerFolder) -> int:
     """Raises BadFile where the file as a whole is something else."""
+    if isinstance(path, AnswerFolder):
+        return len(path.files)
     count, readable, first = 0, False, None
     for line in _answer_lines(path):
         count, readable, first = count + 1, readable or not line.problem, first or line
@@ -90,20 +105,47 @@ def count_answers(path: Path) -> int:
     return count
 
 
-def read_answers(path: Path, choices: Choices) -> Iterator[Answer]:
-    references = ReferenceReader(path.parent)
-    for row, line in enumerate(_answer_lines(path), 1):
-        columns, read_before = line.fields, references.bytes_read
-        submission, unscored = _interpret(line, choices)
-        if kind := registry.find(submission.get("kind")):
-            try:
-                submission = kind.map_references(kind.read_files(submission, path.parent), references.read)
-            except InvalidSubmission as error:
-                unscored = unscored or Result.refused(submission, error)
+def read_answers(path: Path | AnswerFolder, choices: Choices) -> Iterator[Answer]:
+    home, lines = (Path(), path.lines()) if isinstance(path, AnswerFolder) else (path, _answer_lines(path))
+    references, real_folder = ReferenceReader(home.parent), home.resolve().parent
+    for row, line in enumerate(lines, 1):
+        columns, read_before, stamp = line.fields, references.bytes_read, stamp_of(line.fields)
+        # A result remembers where its files were, and which of them a flag gave it.
+        folders = [*(real_folder / each for each in (stamp and stamp.folders) or ()), home.parent]
+        chosen = choices
+        if stamp and stamp.flag and stamp.flag not in choices.defaults:
+            chosen = replace(choices, **{stamp.flag: stamp.file})  # type: ignore[arg-type]
+        submission, unscored = _interpret(line, chosen)
+        submission, origin, error = _attached(submission, columns, chosen, references, folders)
+        if error:
+            unscored = unscored or Result.refused(submission, error)
         content = line.raw.strip().hex() if line.problem else columns
         digest = _digest(content, submission)
         size = len(line.raw) + references.bytes_read - read_before
-        yield Answer(row, line.number, size, columns, submission, digest, unscored, line.unit)
+        yield Answer(row, line.number, size, columns, submission, digest, unscored, line.unit, origin)
+
+
+def _attached(
+    submission: dict[str, Any],
+    columns: dict[str, Any],
+    choices: Choices,
+    references: ReferenceReader,
+    folders: list[Path],
+) -> Attached:
+    if not (kind := registry.find(submission.get("kind"))) or not (name := kind.attachment):
+        return Attached(submission, Origin())
+    by_flag = name in choices.defaults and columns.get(name) is None
+    if isinstance(pairing := submission.get(name), Pairing):
+        try:
+            submission, folders = submission | {name: Path(pairing.file_for(columns))}, [Path()]
+        except InvalidSubmission as error:
+            return Attached(submission | {name: None}, Origin(), error)
+    elif choices.relative_to:
+        folders = [choices.relative_to]
+    attached = references.attach(kind, submission, folders)
+    if by_flag and attached.origin.file:
+        return attached._replace(origin=attached.origin._replace(flag=name))
+    return attached
 
 
 def recorded_rules(submission: dict[str, Any]) -> dict[str, Any]:

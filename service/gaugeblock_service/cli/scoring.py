@@ -1,39 +1,39 @@
 """The command that scores one answer or a file of them."""
 
+import dataclasses
 import json
-import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from gaugeblock import CadSubmission, Client, Result, Unavailable
+from gaugeblock import CadSubmission, Result
 from gaugeblock.drawings import MARK
 from gaugeblock.errors import InvalidFields
 from gaugeblock.fields import BaseSubmission
 from gaugeblock.kinds import registry
 from gaugeblock.kinds.part.submission import PartAlignment
 from gaugeblock.kinds.plate.measured import Measured
-from gaugeblock.limits import MAX_MODEL_TEXT_BYTES
 from gaugeblock.replies import Extraction
 from gaugeblock.requirements import load
 from gaugeblock.submissions import Alignment, CadScorer, RewardMode, parse_submission, read_reference
-from gaugeblock.text import printable
 from gaugeblock_evaluation import tables
-from gaugeblock_evaluation.answers import Answer, Choices, kind_for
+from gaugeblock_evaluation.answer_folders import NOT_UTF8, read_reply
+from gaugeblock_evaluation.answers import Choices, kind_for
 from gaugeblock_evaluation.jsonl import BadFile
-from gaugeblock_evaluation.scoring import FileRun
+from gaugeblock_evaluation.pairing import Pairing, names_several
 from gaugeblock_evaluation.stream import require_ready
-from gaugeblock_service.cli.files import Overwrite, check_replaceable, plain_errors, refuse_inputs
+from gaugeblock_service.cli.file_runs import BAD_LINES_EXIT, score_rows
+from gaugeblock_service.cli.files import Overwrite, check_replaceable, plain_errors
 from gaugeblock_service.cli.inspection import show_inspection
 from gaugeblock_service.cli.options import with_settings
-from gaugeblock_service.cli.scorers import LOCAL_SETTINGS, Deadline, Url, open_scorer, progress_bar
-from gaugeblock_service.local import LocalScorer
+from gaugeblock_service.cli.scorers import LOCAL_SETTINGS, Deadline, Url, open_scorer
 from gaugeblock_service.settings import Settings
+
+__all__ = ["BAD_LINES_EXIT", "commands", "score"]
 
 commands = typer.Typer()
 
-BAD_LINES_EXIT = 3
 _ROW_SUFFIXES, _ANSWER_SUFFIXES = (*tables.SUFFIXES, *tables.SPREADSHEETS), (".py", ".md")
 
 
@@ -42,7 +42,11 @@ _ROW_SUFFIXES, _ANSWER_SUFFIXES = (*tables.SUFFIXES, *tables.SPREADSHEETS), (".p
 def score(
     settings: Settings,
     file: Annotated[
-        Path, typer.Argument(help="One program or reply, or answers as JSON Lines, JSON, CSV or Parquet.")
+        Path,
+        typer.Argument(
+            help="One program or reply; answers as JSON Lines, JSON, CSV or Parquet; or answers' files, as a "
+            "folder or a pattern such as 'runs/{model}/{id}/answer.py'."
+        ),
     ],
     spec: Annotated[
         str | None,
@@ -66,7 +70,10 @@ def score(
     deadline: Deadline = 600,
     reference: Annotated[
         Path | None,
-        typer.Option(help="A .step, .stl or .py file to compare with. In a file: for rows with none."),
+        typer.Option(
+            help="A .step, .stl or .py file to compare with. For many answers: for those with none, and it "
+            "may be a folder or a pattern such as 'parts/{id}.step'."
+        ),
     ] = None,
     align: Annotated[
         Literal[Alignment, PartAlignment] | None,
@@ -95,15 +102,28 @@ def score(
     ] = False,
     requirements: Annotated[
         Path | None,
-        typer.Option(help="A .yaml, .json or .toml file for a design. In a file: for rows with none."),
+        typer.Option(help="A .yaml, .json or .toml file for a design. For many answers: as --reference."),
+    ] = None,
+    relative_to: Annotated[
+        Path | None,
+        typer.Option(
+            exists=True,
+            file_okay=False,
+            help="Where the paths in a file's rows start. Default: its folder, or where results were scored.",
+        ),
     ] = None,
 ) -> None:
-    """Inspect one CAD answer, or score a file of answers of any kind. Exits with 3 if some lines are bad."""
+    """Inspect one CAD answer, or score many of any kind. Exits with 3 if some lines or references are bad."""
     rules: dict[str, object] = {"scorer": scorer, "extraction": extraction, "reward": reward}
     rules |= {"align": align, "threshold": threshold, "variable": variable, "tolerance": tolerance}
     targets = {"--spec": spec, "--reference": reference, "--requirements": requirements}
     suffix, targeted = file.suffix.lower(), [flag for flag, target in targets.items() if target is not None]
     single = suffix in _ANSWER_SUFFIXES or (suffix not in _ROW_SUFFIXES and bool(targeted) and not out)
+    single = single and not names_several(file)
+    flag, target = ("reference", reference) if reference else ("requirements", requirements)
+    paired = bool(target and names_several(target))
+    if single and paired:
+        raise typer.BadParameter("should be one file, for one answer", param_hint=f"--{flag}")
     if single and not targeted:
         raise typer.BadParameter(
             "one answer needs a spec, such as plate-01, or --reference or --requirements", param_hint="--spec"
@@ -119,17 +139,20 @@ def score(
 
     with plain_errors(), open_scorer(settings, url, deadline) as service:
         overrides = {name: value for name, value in rules.items() if value is not None}
-        wanted = read_reference(reference) if reference else None
-        choices = Choices(
-            overrides, spec, wanted, kind, drawings, load(requirements) if requirements else None
-        )
-        inputs = [path for path in (file, reference, requirements) if path and path.exists()]
+        wanted = read_reference(reference) if reference and not paired else None
+        needs = load(requirements) if requirements and not paired else None
+        choices = Choices(overrides, spec, wanted, kind, drawings, needs, relative_to)
         _check(choices)
-        if out:
-            refuse_inputs(out, inputs)
         if not single:
-            _score_rows(file, out, choices, service, overwrite)
+            pairing = Pairing(flag, target) if target else None
+            choices = dataclasses.replace(
+                choices,
+                reference=pairing if reference else None,
+                requirements=pairing if requirements else None,
+            )
+            score_rows(file, out, choices, service, overwrite)
             return
+        inputs = [path for path in (file, target) if path and path.exists()]
         if drawing:
             check_replaceable(drawing, inputs, mark=MARK.encode(), overwrite=overwrite)
         answer = {"completion": _reply(file), **choices.defaults}
@@ -170,10 +193,9 @@ def _check(choices: Choices) -> None:
 
 def _reply(file: Path) -> str:
     try:
-        with file.open(encoding="utf-8-sig") as text:
-            return text.read(MAX_MODEL_TEXT_BYTES + 1)
+        return read_reply(file)
     except UnicodeDecodeError:
-        raise BadFile(f"{file} is not UTF-8; save it as UTF-8") from None
+        raise BadFile(f"{file} {NOT_UTF8}") from None
 
 
 def _stand_in(submission: BaseSubmission, result: Result) -> str:
@@ -187,41 +209,3 @@ def _stand_in(submission: BaseSubmission, result: Result) -> str:
     return rendering.drawing(
         submission.plate, Measured.model_validate(result.measured) if result.measured else None
     )
-
-
-def _score_rows(
-    file: Path, out: Path | None, choices: Choices, service: Client | LocalScorer, overwrite: bool
-) -> None:
-    for path in filter(None, (file, out)):
-        if path.exists() and not path.is_file():
-            raise BadFile(f"{path} should be a regular file, since it is read more than once")
-    run = FileRun(file, choices, service)
-    with progress_bar("Answers", run.rows, hidden=not out and sys.stdout.isatty()) as advance:
-
-        def on_result(answer: Answer, result: Result) -> None:
-            advance(1)
-            if result.status == "invalid":
-                print(printable(f"{file}, {answer.place}: {result.detail}", 2000), file=sys.stderr)
-
-        run.on_result = on_result
-        if out:
-            _save(run, out, overwrite)
-        else:
-            run.write(lambda row: typer.echo(row, nl=False))
-    tally = run.tally
-    counts = {"failed model call(s) left unscored": tally.failed_calls, "bad line(s)": tally.bad_lines}
-    said = [f"{tally.scored:,} of {run.rows:,} scored", *(f"{n:,} {what}" for what, n in counts.items() if n)]
-    resumed = f" {tally.resumed:,} row(s) were kept from an earlier run." if tally.resumed else ""
-    typer.echo(f"{', '.join(said)}.{resumed}", err=True)
-    raise typer.Exit(BAD_LINES_EXIT if tally.bad_lines else 0)
-
-
-def _save(run: FileRun, out: Path, overwrite: bool) -> None:
-    again = f"Run the command again{' without --overwrite' if overwrite else ''} to resume."
-    try:
-        run.save(out, overwrite=overwrite)
-    except Unavailable as outage:
-        raise Unavailable(f"{outage}. {again}") from None
-    except KeyboardInterrupt:
-        print(f"Interrupted. {again}", file=sys.stderr)
-        raise

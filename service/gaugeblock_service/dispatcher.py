@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import dataclasses
+import itertools
 import logging
 import math
 import time
@@ -15,25 +16,25 @@ from cachetools import TTLCache
 from pydantic import ValidationError
 
 from gaugeblock import Result, Unavailable
+from gaugeblock.fields import BaseSubmission
 from gaugeblock.limits import MIB
-from gaugeblock.replies import reply_text
-from gaugeblock_service.intake import Intake, Item, PendingItem, held_bytes
+from gaugeblock_service.intake import Intake, Item, PendingItem, held_bytes, submission_bytes
 from gaugeblock_service.metrics import Metrics
-from gaugeblock_service.queues.base import STOPPING, Health, JobResult, Queue, QueuedJob
+from gaugeblock_service.queues.base import STOPPING, Health, JobResult, Queue, QueuedJob, Usage
 from gaugeblock_service.settings import Settings
 from gaugeblock_workers.jobs import LANES, Lane
+from gaugeblock_workers.kinds import JUDGES
 from gaugeblock_workers.slot import SCORING_FAILED
 
 log = logging.getLogger(__name__)
 
-_MOST_HELD_BYTES = 512 * MIB
+_MOST_HELD_BYTES, _MOST_PARTS = 512 * MIB, 4
 _MOST_DRAWN_BYTES = 64 * MIB
-_HEALTH_CHECK_SECONDS = 0.5
-_REPLY_FIELDS = ("completion", "code", "sender")
+_HEALTH_CHECK_SECONDS = _ABANDON_CHECK_SECONDS = 0.5
 
 
-Watcher: TypeAlias = Callable[[str, str, Result], None]
-"""Takes the caller, the text of the reply (empty if the item is invalid), and the result."""
+Watcher: TypeAlias = Callable[[str, BaseSubmission | None, Result], None]
+"""Takes the caller, the submission (None if it is invalid), and the result."""
 
 
 class QueueFull(Unavailable):
@@ -55,19 +56,38 @@ class Batch:
     """Stops counting its memory."""
     faulted: set[int] = dataclasses.field(default_factory=set)
     """The items that are `unavailable` since our fault repeated on healthy workers. A retry mends others."""
-    replies: dict[int, str] = dataclasses.field(default_factory=dict)
+    watched: bool = True
+    submissions: dict[int, BaseSubmission] = dataclasses.field(default_factory=dict)
     """Held only for watchers."""
+    left: list[str] = dataclasses.field(default_factory=list)
+    """The keys of the jobs that it gave up on."""
 
 
 @dataclasses.dataclass(slots=True)
 class _SharedJob:
-    """A job in the queue. It goes on when its requests give up, so that a retry can collect it."""
+    """A job in the queue. It stays a while when its requests give up, so that a retry can collect it."""
 
     lane: Lane
-    size: int
     since: float
     batches: set[Batch]
+    callers: set[str]
+    """In whose lines it waits."""
     drawing: bool
+
+
+@dataclasses.dataclass(slots=True)
+class _Account:
+    """One caller's unfinished jobs in one lane, and the bytes that they hold."""
+
+    sizes: dict[str, int] = dataclasses.field(default_factory=dict)
+    size: int = 0
+
+    def add(self, sizes: Mapping[str, int]) -> None:
+        self.sizes.update(sizes)
+        self.size += sum(sizes.values())
+
+    def remove(self, key: str) -> None:
+        self.size -= self.sizes.pop(key)
 
 
 class Dispatcher:
@@ -80,7 +100,15 @@ class Dispatcher:
         self.watchers: list[Watcher] = []
         """Called on the event loop with each result that is handed out, so they must be quick."""
         self._jobs: dict[str, _SharedJob] = {}
-        self._depth, self._bytes = Counter[Lane](), Counter[Lane]()
+        self._depth = Counter[Lane]()
+        self._accounts = defaultdict[tuple[Lane, str], _Account](_Account)
+        self._held = Counter[tuple[Lane, str]]()
+        # Each caller has a fixed part of the memory, since one could fill a pool for all.
+        self._parts = min(len(set(settings.callers.values())) or 1, _MOST_PARTS)
+        self._unawaited: dict[tuple[str, str], float] = {}
+        """When each caller's job is to leave its line, soonest first."""
+        self._abandoning: asyncio.TimerHandle | None = None
+        self._stopping = False
         # With reuse off, these hold only verdicts that nobody has collected yet. One for each lane, or a
         # flood of cheap texts would push out the dear verdicts of programs.
         self._verdicts: dict[Lane, TTLCache[str, str]] = {
@@ -102,10 +130,13 @@ class Dispatcher:
         caller: str = "",
         references: Mapping[str, object] | None = None,
         max_wait: float = math.inf,
+        *,
+        watched: bool = True,
     ) -> Batch:
         """Raises QueueFull, having queued nothing. `max_wait` can only shorten the setting of that name."""
         self._loop = asyncio.get_running_loop()
-        entries, replies, held = await asyncio.to_thread(self._read, submissions, references)
+        watched = watched and bool(self.watchers)
+        entries, parsed, held = await asyncio.to_thread(self._read, submissions, references, watched)
 
         pending = [entry for entry in entries if isinstance(entry, PendingItem)]
         known = {
@@ -113,29 +144,30 @@ class Dispatcher:
             for each in pending
             if (verdict := self._cache(each.lane, each.drawing).get(each.job.key))
         }
-        new: dict[Lane, dict[str, QueuedJob]] = {
-            each.lane: {} for each in pending if each.job.key not in known
-        }
+        # Results that need no work take memory too, until they are sent.
+        new: dict[Lane, dict[str, QueuedJob]] = {each.lane: {} for each in pending} or {"text": {}}
         for each in pending:
-            if each.job.key not in known and each.job.key not in self._jobs:
+            if each.job.key not in known and each.job.key not in self._accounts[each.lane, caller].sizes:
                 new[each.lane][each.job.key] = each.job._replace(caller=caller)
         sizes = {lane: _sizes(jobs.values()) for lane, jobs in new.items()}
         for lane in new:
-            self._check_room(lane, len(new[lane]), held + sum(sizes[lane].values()))
+            self._check_room(lane, caller, len(new[lane]), held + sum(sizes[lane].values()))
 
-        batch = Batch(len(entries), caller, max_wait=min(max_wait, self.settings.max_wait), replies=replies)
-        self._bytes.update(charge := dict.fromkeys(new, held))
+        max_wait = min(max_wait, self.settings.max_wait)
+        batch = Batch(len(entries), caller, max_wait=max_wait, watched=watched, submissions=parsed)
+        self._held.update(charge := {(lane, caller): held for lane in new})
         # Also when it is dropped, since a caller may leave before its results are ever asked for.
-        batch.release = weakref.finalize(batch, self._bytes.subtract, charge)
+        batch.release = weakref.finalize(batch, self._held.subtract, charge)
         for index, entry in enumerate(entries):
             if isinstance(entry, Result):
                 batch.ready.append((index, entry))
             elif verdict := known.get(entry.job.key):
                 batch.ready.append((index, self._reuse(entry, verdict)))
             else:
-                self._await(batch, entry, sizes[entry.lane])
+                self._await(batch, entry)
         for lane, jobs in new.items():
             if jobs:
+                self._accounts[lane, caller].add(sizes[lane])
                 self.queue.submit(lane, list(jobs.values()))
         return batch
 
@@ -146,7 +178,7 @@ class Dispatcher:
                 if batch.ready:
                     results = [batch.ready.popleft() for _ in range(min(len(batch.ready), 256))]
                     for index, result in results:
-                        self._announce(batch.caller, batch.replies.pop(index, ""), result)
+                        self._announce(batch, index, result)
                     yield results
                 elif (patience := self._give_up_where_due(batch, patient)) > 0:
                     batch.news.clear()
@@ -170,39 +202,43 @@ class Dispatcher:
         """Its unfinished items become `unavailable`, and work that nobody else awaits leaves the queue."""
         for lane in LANES:
             self._give_up(batch, lane, "the work was withdrawn")
+        left, batch.left = batch.left, []
+        self._take_out([(batch.caller, key) for key in left if (batch.caller, key) in self._unawaited])
         batch.news.set()
 
-    def _announce(self, caller: str, reply: str, result: Result) -> None:
-        self.metrics.count(result, caller)
-        for watcher in self.watchers:
+    def stop(self) -> None:
+        """From now on no stream is patient, so each ends within max_wait of its start."""
+        self._stopping = True
+
+    def _announce(self, batch: Batch, index: int, result: Result) -> None:
+        self.metrics.count(result, batch.caller)
+        submission = batch.submissions.pop(index, None)
+        for watcher in self.watchers if batch.watched else ():
             try:
-                watcher(caller, reply, result)
+                watcher(batch.caller, submission, result)
             except Exception:
                 log.exception("a watcher failed")
 
     def _read(
-        self, submissions: Sequence[object], references: Mapping[str, object] | None
-    ) -> tuple[list[PendingItem | Result], dict[int, str], int]:
+        self, submissions: Sequence[object], references: Mapping[str, object] | None, watched: bool
+    ) -> tuple[list[PendingItem | Result], dict[int, BaseSubmission], int]:
         intake = Intake(self.settings.limits, self.queue.health(), references)
         entries = [intake.read(index, raw) for index, raw in enumerate(submissions)]
-        replies = {
-            index: _reply_in(raw)
-            for index, (raw, entry) in enumerate(zip(submissions, entries, strict=True))
-            if self.watchers and not (isinstance(entry, Result) and entry.status == "invalid")
-        }
-        return entries, replies, sum(map(held_bytes, entries)) + sum(map(len, replies.values()))
+        parsed = intake.submissions if watched else {}
+        return entries, parsed, sum(map(held_bytes, entries)) + sum(map(submission_bytes, parsed.values()))
 
-    def _check_room(self, lane: Lane, jobs: int, size: int) -> None:
-        """An empty queue takes any batch, or one larger than the limits could never be scored."""
-        if not (depth := self.health().depth[lane]):
-            return
-        if jobs and depth + jobs > self.settings.max_queued:
-            raise QueueFull(f"the {lane} queue is full, with {depth} jobs in it (max_queued sets the limit)")
-        # A retry that only joins is let in while nobody else waits, so that it can collect its own work.
-        if self._bytes[lane] + size > _MOST_HELD_BYTES and (
-            jobs or any(job.batches for job in self._jobs.values() if job.lane == lane)
-        ):
-            raise QueueFull(f"the {lane} queue is full: its work holds {self._bytes[lane] // MIB} MiB")
+    def _check_room(self, lane: Lane, caller: str, jobs: int, size: int) -> None:
+        """Only the caller's own work counts. With none, any batch is taken, or a large one never could be."""
+        account, held = self._accounts[lane, caller], self._held[lane, caller]
+        everywhere = self.queue.health().usage.get(lane, {}).get(caller, Usage()).queued
+        depth = max(len(account.sizes), everywhere)
+        if jobs and depth and depth + jobs > self.settings.max_queued:
+            raise QueueFull(
+                f"the {lane} queue is full, with {depth} of your items in it (max_queued sets the limit)"
+            )
+        # A retry that only joins is let in while no other request waits, so that it can collect its own work.
+        if held + account.size + size > _MOST_HELD_BYTES // self._parts and (held or (jobs and account.size)):
+            raise QueueFull(f"the {lane} queue is full: your work holds {(held + account.size) // MIB} MiB")
 
     def _cache(self, lane: Lane, drawing: bool) -> TTLCache[str, str]:
         return self._drawn if drawing else self._verdicts[lane]
@@ -215,15 +251,16 @@ class Dispatcher:
             self._cache(pending.lane, pending.drawing).pop(pending.job.key, None)
         return pending.item.scored(result, cached=self.settings.cache)
 
-    def _await(self, batch: Batch, pending: PendingItem, sizes: Mapping[str, int]) -> None:
+    def _await(self, batch: Batch, pending: PendingItem) -> None:
         key, lane = pending.job.key, pending.lane
         if key in self._jobs:
             self.metrics.joins.inc()
         else:
-            self._jobs[key] = _SharedJob(lane, sizes[key], batch.since, set(), pending.drawing)
+            self._jobs[key] = _SharedJob(lane, batch.since, set(), set(), pending.drawing)
             self._depth[lane] += 1
-            self._bytes[lane] += sizes[key]
         self._jobs[key].batches.add(batch)
+        self._jobs[key].callers.add(batch.caller)
+        self._unawaited.pop((batch.caller, key), None)
         batch.waiting[lane].setdefault(key, []).append(pending.item)
 
     def _give_up_where_due(self, batch: Batch, patient: bool) -> float:
@@ -231,6 +268,8 @@ class Dispatcher:
         patience, health = _HEALTH_CHECK_SECONDS, self.queue.health()
         setting = " (max_wait)" * (batch.max_wait == self.settings.max_wait)
         late = f"not scored within {batch.max_wait:g} s{setting}; the job goes on, and a retry collects it"
+        if self._stopping:
+            patient, late = False, STOPPING
         for lane in [lane for lane, waiting in batch.waiting.items() if waiting]:
             since = max(batch.since, self.queue.advanced_at[lane] if patient else 0)
             left = since + batch.max_wait - time.monotonic()
@@ -242,8 +281,37 @@ class Dispatcher:
 
     def _give_up(self, batch: Batch, lane: Lane, why: str) -> None:
         for key, items in batch.waiting.pop(lane, {}).items():
-            self._jobs[key].batches.discard(batch)
+            (others := self._jobs[key].batches).discard(batch)
+            if not any(other.caller == batch.caller for other in others):
+                self._unawaited[batch.caller, key] = time.monotonic() + self.settings.abandon_after
+            batch.left.append(key)
             batch.ready.extend((item.index, item.unavailable(why)) for item in items)
+        if self._unawaited and not self._abandoning:
+            self._abandoning = self._loop.call_later(_ABANDON_CHECK_SECONDS, self._abandon)
+
+    def _abandon(self) -> None:
+        now = time.monotonic()
+        self._take_out(list(itertools.takewhile(lambda job: self._unawaited[job] <= now, self._unawaited)))
+        again = self._unawaited and self._loop.call_later(_ABANDON_CHECK_SECONDS, self._abandon)
+        self._abandoning = again or None
+
+    def _take_out(self, unawaited: list[tuple[str, str]]) -> None:
+        lines = defaultdict[tuple[Lane, str], list[str]](list)
+        for caller, key in unawaited:
+            job = self._jobs[key]
+            self._forget(job, caller, key)
+            lines[job.lane, caller].append(key)
+        for (lane, caller), keys in lines.items():
+            self.metrics.withdrawn.labels(caller).inc(len(keys))
+            self.queue.withdraw(lane, caller, keys)
+
+    def _forget(self, job: _SharedJob, caller: str, key: str) -> None:
+        self._unawaited.pop((caller, key), None)
+        self._accounts[job.lane, caller].remove(key)
+        job.callers.remove(caller)
+        if not job.callers:
+            del self._jobs[key]
+            self._depth[job.lane] -= 1
 
     def _on_results(self, results: list[JobResult]) -> None:
         if results:
@@ -252,9 +320,12 @@ class Dispatcher:
 
     def _finish(self, results: list[JobResult]) -> None:
         for finished in results:
-            job, result = self._jobs.pop(finished.key), _parsed(finished)
-            self._depth[job.lane] -= 1
-            self._bytes[job.lane] -= job.size
+            if not (job := self._jobs.get(finished.key)):
+                self._keep_for_later(finished)
+                continue
+            for caller in list(job.callers):
+                self._forget(job, caller, finished.key)
+            result = _parsed(finished)
             if result and finished.reused:
                 result.timing.run_ms = 0.0
             elif result:
@@ -269,14 +340,19 @@ class Dispatcher:
                 for item in batch.waiting[job.lane].pop(finished.key):
                     own = item.scored(result, cached=finished.reused) if result else item.unavailable(trouble)
                     batch.ready.append((item.index, own))
-                    if own.status == "unavailable" and finished.trouble != STOPPING:
+                    if own.status == "unavailable" and not finished.outage:
                         batch.faulted.add(item.index)
                 batch.news.set()
 
+    def _keep_for_later(self, finished: JobResult) -> None:
+        """A program that was withdrawn while it ran. A text is cheaper to score again."""
+        result = _parsed(finished)
+        if finished.verdict and result and result.status != "unavailable" and _runs_a_program(result):
+            self._cache("program", bool(result.drawing))[finished.key] = finished.verdict
 
-def _reply_in(raw: object) -> str:
-    fields = raw if isinstance(raw, Mapping) else {}
-    return reply_text(next((fields[name] for name in _REPLY_FIELDS if fields.get(name)), None))
+
+def _runs_a_program(result: Result) -> bool:
+    return JUDGES[str(result.kind)].job.lane == "program"
 
 
 def _parsed(finished: JobResult) -> Result | None:

@@ -5,6 +5,7 @@ from typing import Any
 from gaugeblock import __version__, limits
 from gaugeblock_service.dispatcher import Dispatcher
 from gaugeblock_service.metrics import RELEASED_LANE_NAMES
+from gaugeblock_service.queues.base import Usage
 from gaugeblock_workers.jobs import LANES
 from gaugeblock_workers.kinds import SCORERS
 from gaugeblock_workers.sandbox.channel import MAX_REPLY_BYTES
@@ -15,6 +16,7 @@ from gaugeblock_workers.spot_checks import DISAGREEMENTS
 _SHOWN_SETTINGS = {
     *("exec_timeout", "measure_timeout", "mem_mb", "max_queued", "max_wait", "max_batch", "max_body_mb"),
     *("body_timeout", "cache", "cache_size", "cache_ttl", "draw_timeout"),
+    *("abandon_after", "job_ttl", "job_storage_mb"),
 }
 _SHARED = (
     f"up to {MOST_ANSWERS} plain programs of one caller run one after another in one jailed process, under "
@@ -24,16 +26,16 @@ _SHARED = (
 
 def describe(dispatcher: Dispatcher) -> dict[str, Any]:
     health = dispatcher.health()
-    slots = health.slots_for("program")
+    slots, weights = health.slots_for("program"), dispatcher.settings.weights
 
     def version(name: str) -> str | None:
-        return ", ".join(sorted({slot.versions[name] for slot in slots})) or None
+        return ", ".join(sorted({slot.versions[name] for slot in slots if name in slot.versions})) or None
 
     return {
         "versions": {
             "service": __version__,
             "scorers": SCORERS,
-            **{name: version(name) for name in ("cadquery", "kernel", "manifold", "allocator")},
+            **{name: version(name) for name in ("cadquery", "build123d", "kernel", "manifold", "allocator")},
         },
         "ready": not health.trouble(*LANES),
         "queue": dispatcher.queue.name,
@@ -41,6 +43,10 @@ def describe(dispatcher: Dispatcher) -> dict[str, Any]:
             lane: {"jobs": health.depth[lane], "slots": len(health.slots_for(lane))} for lane in LANES
         },
         "queued": {name: health.depth[lane] for lane, name in RELEASED_LANE_NAMES.items()},
+        "callers": {
+            name: {"weight": weights.get(name, 1.0), **health.callers.get(name, Usage())._asdict()}
+            for name in sorted({*dispatcher.settings.callers.values(), *health.callers})
+        },
         "slots": len(slots),
         "roundtrip_slots": len(health.slots_for("text")),
         "sandbox": {

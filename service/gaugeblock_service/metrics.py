@@ -33,6 +33,7 @@ class Metrics(Collector):
         self.requests = counter("requests", "HTTP requests.", "route", "status", "caller")
         self.cache_hits = counter("cache_hits", "Results served from a finished verdict.")
         self.joins = counter("joins", "Submissions that joined equal work in flight.")
+        self.withdrawn = counter("withdrawn", "Work that left the queue since nobody awaited it.", "caller")
         self._results = counter("results", "Results handed out.", "kind", "status", "outcome", "caller")
         self._waits = seconds("wait", "Time from admission to verdict, less run time.")
         self._runs = seconds("run", "Time spent scoring.")
@@ -80,7 +81,14 @@ class Metrics(Collector):
         )
         for what in ("ran", "declined", "failed", "checked", "unsteady", "disagreements"):
             reuse.add_metric([what], health.events.get(f"reuse_{what}", 0))
-        yield from (restarts, retries, prepared, drawings, reuse)
+        labels = ["queue", "caller"]
+        used = CounterMetricFamily("gaugeblock_slot_seconds", "Slot time used.", labels=labels)
+        waiting = GaugeMetricFamily("gaugeblock_waiting_jobs", "Jobs that wait for a slot.", labels=labels)
+        for lane, callers in health.usage.items():
+            for caller, usage in callers.items():
+                used.add_metric([lane, caller], usage.slot_seconds)
+                waiting.add_metric([lane, caller], usage.queued)
+        yield from (restarts, retries, prepared, drawings, reuse, used, waiting)
 
 
 def _gauge(name: str, meaning: str, by_queue: dict[str, int]) -> Metric:

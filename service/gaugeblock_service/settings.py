@@ -8,12 +8,12 @@ import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-import redis
 from pydantic import Field, PrivateAttr, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
 
 from gaugeblock import GaugeblockError
 from gaugeblock.submissions import field_errors
+from gaugeblock_workers import redis_faults
 from gaugeblock_workers.logs import LogFormat, LogLevel
 from gaugeblock_workers.sandbox.jail import Limits
 from gaugeblock_workers.slot import SandboxMode
@@ -129,12 +129,8 @@ class Settings(BaseSettings):
     @field_validator("redis_url")
     @classmethod
     def _check_redis_url(cls, url: SecretStr | None) -> SecretStr | None:
-        try:
-            if url:
-                redis.ConnectionPool.from_url(url.get_secret_value())
-        except ValueError:
-            # Its message could quote the password.
-            raise ValueError("should look like redis://:password@host:6379/0, percent-encoded") from None
+        if url:
+            redis_faults.check_url(url.get_secret_value())
         return url
 
     @field_validator("log_level", "log_format", "sandbox", "reuse", mode="before")

@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 from gaugeblock import Client
+from gaugeblock_workers.lines import Lines
 from tests.support.load import Load
 from tests.support.processes import Server, deployment, eventually, is_running, running_program
 from tests.support.samples import cad, fresh, marked, slow
@@ -104,11 +105,10 @@ def test_a_job_that_keeps_losing_its_worker_is_given_up(cluster):
 
 
 def test_a_job_that_was_taken_but_never_started_is_put_back(cluster):
-    redis = cluster.redis.connection
     with ThreadPoolExecutor() as pool:
         in_flight = pool.submit(cluster.batch, [slow(2, "") for _ in range(2 * SLOTS)])
-        [queue] = eventually(lambda: redis.keys("rq:queue:*-program"))
-        eventually(lambda: redis.lmove(queue, queue + b":intermediate", "RIGHT"))
+        eventually(lambda: cluster.info()["callers"].get("anonymous", {}).get("running") == SLOTS)
+        assert Lines("program", cluster.redis.connection).take("a worker that dies", None, 1)
         assert [result["outcome"] for result in in_flight.result()] == ["no_solid"] * 2 * SLOTS
 
 

@@ -23,7 +23,7 @@ class ManualQueue(Queue):
 
     def __init__(self):
         super().__init__()
-        self.jobs, self.lanes, self.live = [], [], LANES
+        self.jobs, self.lanes, self.withdrawn, self.live = [], [], [], LANES
 
     def start(self):
         pass
@@ -34,6 +34,9 @@ class ManualQueue(Queue):
     def submit(self, lane, jobs):
         self.jobs += jobs
         self.lanes += [lane] * len(jobs)
+
+    def withdraw(self, lane, caller, keys):
+        self.withdrawn += [caller] * len(keys)
 
     def health(self):
         return Health([SlotStatus(lane=lane, ready=True) for lane in self.live])
@@ -161,3 +164,52 @@ async def test_a_batch_that_is_never_collected_stops_counting(dispatcher, queue)
         await queue.finish(PARTIAL)
         await dispatcher.admit([cad("c", metadata=BULKY)] * 30)
         assert len(queue.jobs) == 2
+
+
+@dispatching(max_queued=2, tokens="farm:one,trainer:two")
+async def test_a_backlog_refuses_only_its_own_caller(dispatcher, queue):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(module, "_MOST_HELD_BYTES", 1 << 20)
+        held = [await dispatcher.admit([cad(f"a{n}", metadata=BULKY) for n in range(90)], "farm")]
+        with pytest.raises(QueueFull, match="90 of your items"):
+            await dispatcher.admit([cad("b")], "farm")
+        with pytest.raises(QueueFull, match="your work holds"):
+            await dispatcher.admit([cad("a0")], "farm")
+        held += [await dispatcher.admit([cad(code)], "trainer") for code in ("b", "a89")]
+    assert [job.caller for job in queue.jobs[90:]] == ["trainer"] * 2
+
+
+@dispatching(abandon_after=0)
+async def test_work_leaves_the_line_of_each_caller_that_has_gone_and_not_come_back(dispatcher, queue):
+    staying = await dispatcher.admit([cad("shared")], "staying")
+    for caller, code in [("gone", "shared"), ("gone", "own"), ("retrying", "retried")]:
+        await dispatcher.collect(await dispatcher.admit([cad(code)], caller, max_wait=0))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(dispatcher.settings, "abandon_after", 3600)
+        await dispatcher.collect(await dispatcher.admit([cad("lately")], "pausing", max_wait=0))
+    retry = await dispatcher.admit([cad("retried")], "retrying")
+    while dispatcher.health().depth["program"] > 3:  # noqa: ASYNC110
+        await asyncio.sleep(0.05)
+    assert (queue.withdrawn.count("gone"), {"staying", "pausing"} & {*queue.withdrawn}) == (2, set())
+    await queue.finish(*[PARTIAL] * len(queue.jobs))
+    assert [(await dispatcher.collect(batch))[0].reward for batch in (staying, retry)] == [0.5, 0.5]
+
+
+@dispatching()
+async def test_a_withdrawn_batch_leaves_at_once_but_for_what_another_awaits(dispatcher, queue):
+    withdrawn, other = await dispatcher.admit([cad("a"), cad("b")]), await dispatcher.admit([cad("a")])
+    dispatcher.withdraw(withdrawn)
+    assert [result.detail for result in await dispatcher.collect(withdrawn)] == ["the work was withdrawn"] * 2
+    assert (len(queue.withdrawn), dispatcher.health().depth["program"]) == (1, 1)
+    await queue.finish(PARTIAL, PARTIAL)  # as if the second had started already
+    assert (await dispatcher.collect(other))[0].reward == 0.5
+    assert (await dispatcher.collect(await dispatcher.admit([cad("b")])))[0].cached
+
+
+@dispatching()
+async def test_a_fault_is_told_from_an_outage(dispatcher, queue):
+    batch = await dispatcher.admit([cad("a"), cad("b")])
+    first, second = (job.key for job in queue.jobs)
+    queue.on_results([JobResult(first, None, "no room", outage=True), JobResult(second, None, "given up")])
+    assert [result.status for result in await dispatcher.collect(batch)] == ["unavailable"] * 2
+    assert batch.faulted == {1}

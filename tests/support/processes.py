@@ -151,6 +151,20 @@ class Worker(Process):
         super().__init__([*GAUGEBLOCK, "worker", f"--slots={slots}"], env)
 
 
+class LaneWorker(Process):
+    """One of the processes that `gaugeblock worker` supervises."""
+
+    def __init__(self, redis_url, lane, module="gaugeblock_workers.rq_worker", env=None, **settings):
+        super().__init__([sys.executable, "-m", module, lane], env, stdin=subprocess.PIPE, bufsize=0)
+        settings |= {"lane": lane, "redis_url": redis_url, "sandbox": "strict", "secrets": []}
+        settings |= {"alive_file": None, "log_level": "info", "log_format": "json"}
+        self.popen.stdin.write(json.dumps(settings).encode() + b"\n")
+
+    def __exit__(self, *failure):
+        self.popen.stdin.close()
+        super().__exit__(*failure)
+
+
 class Server(Process):
     def __init__(self, command=GAUGEBLOCK, env=None, options=None, **settings):
         port = free_port()

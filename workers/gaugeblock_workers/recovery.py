@@ -33,11 +33,12 @@ class Sweeper:
         # This lock only ever expires, so a sweeper that is killed holds nobody up.
         if not self._connection.set(broker.SWEEP_KEY, 1, nx=True, ex=2):
             return
+        now, _ = self._connection.time()
         for queue in self._queues:
             started = queue.started_job_registry
             self._connection.delete(started.cleanup_lock_key)  # RQ's own would last five minutes
-            started.cleanup()
-            queue.failed_job_registry.cleanup()
+            started.cleanup(now)
+            queue.failed_job_registry.cleanup(now)
             worker_registration.clean_worker_registry(queue)
         if dead := broker.read_slots(self._connection)[1]:
             self._connection.hdel(broker.SLOTS_KEY, *dead)

@@ -14,15 +14,16 @@ import redis
 import rq
 from pydantic import BaseModel
 from redis.client import Pipeline
-from rq.exceptions import DequeueTimeout
+from rq.exceptions import StopRequested
 from rq.executions import Execution
 from rq.registry import StartedJobRegistry
 from rq.serializers import JSONSerializer
 from rq.worker import WorkerStatus
 
-from gaugeblock_workers import broker, logs
+from gaugeblock_workers import broker, logs, redis_faults
 from gaugeblock_workers.jobs import Lane
 from gaugeblock_workers.kinds import load_job
+from gaugeblock_workers.lines import Lines
 from gaugeblock_workers.recovery import Sweeper
 from gaugeblock_workers.signals import on_stop
 from gaugeblock_workers.slot import SandboxMode, SelfTestFailed, Slot, slot_for
@@ -31,14 +32,6 @@ from gaugeblock_workers.spot_checks import DISAGREEMENTS, Reuse, ReuseMode
 log = logging.getLogger("gaugeblock_workers.rq_worker")
 
 SELF_TEST_EXIT_CODE = 3
-_STORE = """
-redis.call('SET', KEYS[1], ARGV[1], 'EX', ARGV[2])
-local stored = redis.call('RPUSH', KEYS[2], KEYS[1])
-redis.call('EXPIRE', KEYS[2], ARGV[2])
-for _ = 1, math.min(stored - ARGV[3], 10) do
-    redis.call('DEL', redis.call('LPOP', KEYS[2]))
-end
-"""
 
 
 class WorkerSettings(BaseModel):
@@ -70,13 +63,16 @@ class SlotWorker(rq.SimpleWorker):
         )
         self._slot = slot
         self._stopping = stopping
-        self._store = connection.register_script(_STORE)
-        self._in_hand: tuple[rq.job.Job, Execution] | None = None
+        self._lines = Lines(slot.status.lane, connection)
+        self._in_hand: tuple[broker.ChunkJob, Execution] | None = None
+        self._last_caller: str | None = None
         self._verdicts = ""
+        self._keeping: broker.Keeping | None = None
 
     def keep_lease(self) -> None:
         if in_hand := self._in_hand:
             self.maintain_heartbeats(*in_hand)
+            self._lines.charge(self.name, in_hand[0].caller)
 
     def get_heartbeat_ttl(self, job: rq.job.Job, working_time: float = 0.0) -> int:
         return broker.LEASE_SECONDS
@@ -86,7 +82,8 @@ class SlotWorker(rq.SimpleWorker):
         if pipeline is not None:
             super().heartbeat(timeout, pipeline)
             return
-        with self.connection.pipeline(transaction=False) as own:
+        # The pulse reports an outage, without RQ's traceback.
+        with contextlib.suppress(redis.RedisError), self.connection.pipeline(transaction=False) as own:
             super().heartbeat(timeout, own)
             own.execute()
 
@@ -97,66 +94,63 @@ class SlotWorker(rq.SimpleWorker):
     def dequeue_job_and_maintain_ttl(
         self, timeout: int | None, max_idle_time: int | None = None
     ) -> tuple[rq.job.Job, rq.Queue] | None:
-        """Unlike RQ's, heeds a stop and mends the slot between waits, and gives up when Redis does."""
-        while not self._stopping.is_set():
-            self._slot.mend()
-            try:
-                return rq.Queue.dequeue_any(
-                    self.queues, timeout, self.connection, self.job_class, self.serializer
-                )
-            except DequeueTimeout:
+        """Unlike RQ's, takes turns between callers, heeds a stop, and mends the slot between waits."""
+        with contextlib.suppress(redis.RedisError):
+            while not self._stopping.is_set():
+                self._slot.mend()
+                warm = self._last_caller if self._slot.status.reuse else None
+                if job := self._lines.take(self.name, warm, timeout or self.dequeue_timeout):
+                    return job, self.queues[0]
                 self.set_state(WorkerStatus.IDLE)
                 self.heartbeat()
-            except redis.ConnectionError:
-                break  # the pulse reports it, without RQ's traceback
         return None
 
     def execute_job(self, job: rq.job.Job, queue: rq.Queue) -> None:
         assert isinstance(job, broker.ChunkJob)
-        job.score = self._score
-        job.redis_server_version = self.queues[0].get_redis_server_version()
-        if job.worker_name:
-            # Not left to the next pulse, which this job may keep from ever coming.
-            self.connection.hincrby(broker.EVENTS_KEY, "job_retries")
-        self._in_hand = job, self.prepare_execution(job)
+        job.score, self._last_caller = self._score, job.caller
         try:
-            self.perform_job(job, queue, self._in_hand[1])
+            job.redis_server_version = self.queues[0].get_redis_server_version()
+            if job.worker_name:
+                # Not left to the next pulse, which this job may keep from ever coming.
+                self.connection.hincrby(broker.EVENTS_KEY, "job_retries")
+            self._in_hand = job, self.prepare_execution(job)
+            if not self.perform_job(job, queue, self._in_hand[1]):
+                self._lines.release(self.name, job.caller)
+        except redis.RedisError as error:
+            raise StopRequested from error  # a sweeper puts the job back, and this worker connects anew
         finally:
             self._in_hand = None
 
     def handle_job_success(
         self, job: rq.job.Job, queue: rq.Queue, started_job_registry: StartedJobRegistry, execution: Execution
     ) -> None:
-        """One transaction, or a caller who asks again at once could join a job that has finished."""
-        with self.connection.pipeline() as pipeline:
-            self.increment_successful_job_count(pipeline)
+        """Works even when Redis is full, which refuses any transaction."""
+        assert isinstance(job, broker.ChunkJob)
+        self._lines.finish(self.name, job, self._verdicts, self._keeping)
+        with contextlib.suppress(redis.RedisError), self.connection.pipeline(transaction=False) as pipeline:
             self.cleanup_execution(job, pipeline, execution)
-            pipeline.delete(job.key)
-            if self._verdicts:
-                pipeline.publish(
-                    broker.verdict_channel(self._slot.status.lane), f"{job.id}\n{self._verdicts}"
-                )
+            self.increment_successful_job_count(pipeline)
             pipeline.execute()
 
-    def _score(
-        self, chunk_id: str, jobs: list[str], keeping: broker.Keeping | None, caller: str = ""
-    ) -> None:
+    def _score(self, chunk: broker.ChunkJob, jobs: list[str], keeping: broker.Keeping | None) -> None:
         fetch = functools.partial(broker.fetch_reference, self.connection)
         try:
-            results = [self._slot.run(load_job(job), fetch, caller) for job in jobs]
+            results = [self._slot.run(load_job(job), fetch, chunk.caller) for job in jobs]
         except broker.ReferenceGone:
             # A front door that still wants the job will find it missing, and send both again.
-            log.info("dropped a job whose reference is gone", extra={"job": chunk_id})
-            self._verdicts = ""
+            log.info("dropped a job whose reference is gone", extra={"job": chunk.id})
+            self._verdicts, self._keeping = "", None
             return
         self._verdicts = "\n".join(result.model_dump_json() for result in results)
         # Redis's verdicts are bounded only in number, so those with a drawing are left to the front door.
-        if keeping and all(result.status != "unavailable" and not result.drawing for result in results):
-            keys = [broker.verdict_key(chunk_id), broker.VERDICT_INDEX_KEY]
-            self._store(keys, [self._verdicts, keeping["seconds"], keeping["most"]])
+        lasting = all(result.status != "unavailable" and not result.drawing for result in results)
+        self._keeping = keeping if lasting else None
 
     def run_maintenance_tasks(self) -> None:
         """The sweeper does this from the pulse, so that it happens while the worker is busy too."""
+
+    def check_for_suspension(self, burst: bool) -> None:
+        """The lines give out nothing while workers are suspended. RQ's own wait would not heed a stop."""
 
     def subscribe(self) -> None:
         """RQ's remote commands act on a forked work horse, and there is none."""
@@ -186,6 +180,7 @@ class WorkerProcess:
             while not self._stopping.is_set():
                 self._slot.mend()
                 with contextlib.suppress(redis.RedisError), broker.connect(self._redis_url) as connection:
+                    broker.try_publishing(connection, self._slot.status.lane)
                     self._worker = SlotWorker(self._slot, connection, self._stopping)
                     self._worker.work(logging_level="WARNING")
                 self._stopping.wait(0.5)
@@ -201,14 +196,16 @@ class WorkerProcess:
                 self._report(connection, name, reported)
                 if self._worker:
                     self._worker.keep_lease()
-                sweeper.sweep()
+                if reachable:  # after an outage, the others first get a pulse in which to renew their leases
+                    sweeper.sweep()
                 if self._alive_file and self._slot.status.ready:
                     self._alive_file.touch()
                 reachable = True
             except redis.RedisError as error:
                 if reachable:
-                    log.warning("cannot reach Redis; trying on", extra={"trouble": str(error)})
+                    log.warning("cannot use Redis; trying on", extra=redis_faults.for_log(error))
                 reachable = False
+                connection.connection_pool.disconnect()  # after a failover, its name leads to another
             except Exception:
                 log.exception("a pulse failed")
             if self._finished.wait(broker.PULSE_SECONDS):
@@ -217,6 +214,7 @@ class WorkerProcess:
             connection.hdel(broker.SLOTS_KEY, name)
 
     def _report(self, connection: redis.Redis, name: str, reported: Counter[str]) -> None:
+        broker.try_publishing(connection, self._slot.status.lane)
         now, _ = connection.time()
         news = self._slot.events.copy() - reported
         with connection.pipeline() as pipeline:

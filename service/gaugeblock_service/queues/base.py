@@ -10,6 +10,7 @@ import redis
 
 from gaugeblock import Reference
 from gaugeblock_workers.jobs import LANES, Lane
+from gaugeblock_workers.shares import Usage as Usage
 from gaugeblock_workers.slot import SlotStatus
 
 # Texts take microseconds each, so they travel many at a time.
@@ -23,7 +24,7 @@ class QueuedJob(NamedTuple):
     job: str
     references: tuple[Reference, ...] = ()
     caller: str = ""
-    """Who asked first. It moves no score, but callers never share a process."""
+    """In whose line it waits. It moves no score, but callers never share a process."""
 
 
 class JobResult(NamedTuple):
@@ -31,15 +32,8 @@ class JobResult(NamedTuple):
     verdict: str | None
     trouble: str = ""
     reused: bool = False
-
-
-class Usage(NamedTuple):
-    """One caller's, over all front doors."""
-
-    queued: int = 0
-    """Programs, and chunks of texts, that wait for a slot."""
-    slot_seconds: float = 0.0
-    """The time of program slots that it has used so far."""
+    outage: bool = False
+    """Its trouble says nothing about the job, so waiting may mend it."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +43,12 @@ class Health:
     depth: Mapping[Lane, int] = field(default_factory=dict)
     events: Mapping[str, int] = field(default_factory=dict)
     outage: str | None = None
-    callers: Mapping[str, Usage] = field(default_factory=dict)
+    usage: Mapping[Lane, Mapping[str, Usage]] = field(default_factory=dict)
+
+    @property
+    def callers(self) -> Mapping[str, Usage]:
+        """Each caller's use of the slots that run programs."""
+        return self.usage.get("program", {})
 
     def slots_for(self, lane: Lane) -> list[SlotStatus]:
         return [slot for slot in self.slots if slot.lane == lane]
@@ -78,7 +77,10 @@ class Queue(ABC):
 
     @abstractmethod
     def submit(self, lane: Lane, jobs: list[QueuedJob]) -> None:
-        """Never blocks. Each job gets one result."""
+        """Never blocks. Each job gets a result. One that several callers submit runs in the first turn."""
+
+    def withdraw(self, lane: Lane, caller: str, keys: list[str]) -> None:  # noqa: B027
+        """Never blocks. Takes these out of the caller's line. Those that have started still get a result."""
 
     @abstractmethod
     def health(self) -> Health:

@@ -3,7 +3,6 @@
 import argparse
 import itertools
 import math
-import operator
 import random
 import statistics
 import sys
@@ -12,8 +11,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 
-from benchmarks import designs, job_per_item, shape_baseline, workload
+from benchmarks import designs, job_per_item, shape_baseline, shares, workload
 from benchmarks.baseline import Baseline, score_here
+from benchmarks.turns import DEFAULTS, SLOTS, report, require_same, take_turns, verdicts
 from gaugeblock import Client
 from gaugeblock.tasks.parts import part_tasks
 from gaugeblock.tasks.reference import reference_program
@@ -21,41 +21,7 @@ from gaugeblock.tasks.sampler import spec_by_id
 from tests.support.processes import Process, Server, deployment, eventually
 from tests.support.samples import ROOT
 
-SLOTS = 2
-# The tests' workers have a `nice` of their own, and the baseline has the system's allocator.
-DEFAULTS = {"GAUGEBLOCK_NICE": "", "GAUGEBLOCK_ALLOCATOR": "system"}
 PLATE = spec_by_id("plate-01")
-
-
-def verdicts(client, submissions):
-    results = client.score_many(submissions)
-    return [(result.raise_for_status().reward, result.failed_checks) for result in results]
-
-
-def take_turns(rounds, **contenders):
-    """The seconds of each contender's turns, and what its last turn returned. The order alternates."""
-    seconds, returned = {name: [] for name in contenders}, {}
-    for turn in range(rounds):
-        for name in list(contenders)[:: -1 if turn % 2 else 1]:
-            started = time.perf_counter()
-            returned[name] = contenders[name]()
-            seconds[name].append(time.perf_counter() - started)
-    return seconds, returned
-
-
-def report(measure, above, below, *, at_least=None, at_most=None, per=1):
-    """Prints the median and range of above / below, turn by turn."""
-    ratios = [a / b for a, b in zip(above, below, strict=True)]
-    ratio = statistics.median(ratios)
-    target, met = (f">= {at_least}", ratio >= at_least) if at_least else (f"<= {at_most}", ratio <= at_most)
-    times = " and ".join(f"{statistics.median(side) / per * 1000:.4g}" for side in (above, below))
-    spread = f"({min(ratios):.2f} to {max(ratios):.2f})"
-    print(f"{measure:<50}{ratio:6.2f} {spread:<17}{target:<8}{'met' if met else 'MISSED':<7}{times} ms")
-
-
-def require_same(first, second, same=operator.eq):
-    if differing := [index for index, (a, b) in enumerate(zip(first, second, strict=True)) if not same(a, b)]:
-        sys.exit(f"The verdicts differ for answers {differing}.")
 
 
 def compare_answers(answers, rounds, baseline, client, one_slot):
@@ -308,16 +274,24 @@ def main():
     parser.add_argument("--pairs", help="JSONL, gzipped or not, with a program in `code` and a `step` text")
     parser.add_argument(
         "--only",
-        choices=["plates", "shapes", "parts", "designs", "queues"],
+        choices=["plates", "shapes", "parts", "designs", "queues", "shares"],
         help="Run one part of the benchmark",
     )
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument(
+        "--backlog", type=int, default=4000, help="Answers queued in `shares`; all of it scales"
+    )
     arguments = parser.parse_args()
     answers = list(workload.recorded(arguments.answers) if arguments.answers else workload.generated(96))
     rounds = arguments.rounds
     this = psutil.Process()
     this.cpu_affinity(this.cpu_affinity()[:SLOTS])  # inherited, so both sides share the same two cores
 
+    if arguments.only in (None, "shares"):
+        for queue in ("rq", "embedded"):
+            shares.compare(queue, answers, rounds, arguments.backlog)
+    if arguments.only == "shares":
+        return
     with deployment("rq", SLOTS, DEFAULTS, cache=False) as server, Client(server.url) as client:
         print(f"{len(answers)} answers, {rounds} rounds, CadQuery {server.info()['versions']['cadquery']}")
         with Baseline(SLOTS) as baseline:

@@ -66,7 +66,7 @@ def _fields(submission: BaseSubmission) -> tuple[dict[str, Any], dict[str, Refer
     fields = kind.map_references({**submission.given(), "id": None, "metadata": None}, name)
     for field in kind.replies:
         if fields.get(field):
-            text, half = reply_text(fields[field], fields.get("extraction", "auto")), MOST_REPLY_CHARACTERS // 2
+            text, half = reply_text(fields[field], kind.extraction(fields)), MOST_REPLY_CHARACTERS // 2
             if (left_out := len(text) - MOST_REPLY_CHARACTERS) > 0:
                 text, cut = f"{text[:half]}\n[{left_out:,} characters are left out]\n{text[-half:]}", True
             fields[field] = text
@@ -85,8 +85,8 @@ def to_show(record: Mapping[str, Any]) -> dict[str, Any]:
     fields, kind = record["submission"], registry.find(record["result"]["kind"])
     texts = {name: fields[name] for name in (kind.replies if kind else ()) if fields.get(name) is not None}
     program = None
-    if "completion" in texts:
-        program = extract_code(texts["completion"], fields.get("extraction", "auto")).code
+    if kind and "completion" in texts:
+        program = extract_code(texts["completion"], kind.extraction(fields), fields.get("variable")).code
     return {
         "result": record["result"],
         "program": program,

@@ -7,9 +7,10 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
-from gaugeblock import Result, Unavailable, __version__
+from gaugeblock import Unavailable, __version__
 from gaugeblock.errors import FieldError, InvalidFields
 from gaugeblock_service.api.bodies import BodyReader
+from gaugeblock_service.api.outbox import while_connected
 from gaugeblock_service.api.problems import AsciiResponse, Problem
 from gaugeblock_service.dispatcher import Batch, Dispatcher, QueueFull
 from gaugeblock_service.page import answers, files, history, paths, trying
@@ -36,13 +37,14 @@ def page_routes(dispatcher: Dispatcher, bodies: BodyReader) -> APIRouter:
     async def admit(request: Request, submission: object, references: Mapping[str, object]) -> Batch:
         return await dispatcher.admit([submission], request.scope["caller"], references, watched=False)
 
-    async def scored(batch: Batch) -> Result:
-        [result] = await dispatcher.collect(batch)
+    async def scored(request: Request, batch: Batch) -> Response:
+        async with while_connected(request.receive):
+            [result] = await dispatcher.collect(batch)
         if result.status == "invalid":
             raise Problem.invalid(*result.errors)
         if result.status != "scored":
             raise Problem(503, result.detail)
-        return result
+        return _json(result.model_dump())
 
     @router.get(paths.LIVE)
     async def live(request: Request, window: str = "5m") -> Response:
@@ -77,7 +79,7 @@ def page_routes(dispatcher: Dispatcher, bodies: BodyReader) -> APIRouter:
         references = {name: await from_shelf(request, name) for name in record["references"]}
         with _as_problems():
             batch = await admit(request, {**record["submission"], "drawing": True}, references)
-        return _json((await scored(batch)).model_dump())
+        return await scored(request, batch)
 
     @router.get(paths.SPECS)
     async def specs() -> Response:
@@ -95,7 +97,7 @@ def page_routes(dispatcher: Dispatcher, bodies: BodyReader) -> APIRouter:
         async with bodies.document(request) as submission:
             with _as_problems():
                 batch = await admit(request, submission, {})
-        return _json((await scored(batch)).model_dump())
+        return await scored(request, batch)
 
     return router
 

@@ -2,7 +2,7 @@
 
 import { swatch } from "./charts.js";
 import { byId, chosen, fill, html, offer, say } from "./dom.js";
-import { byOutcome, clock, exactReward, outcomeColour } from "./format.js";
+import { byOutcome, exactReward, moment, outcomeColour } from "./format.js";
 import * as show from "./result.js";
 import { ask, sentence } from "./service.js";
 
@@ -67,7 +67,7 @@ function showList() {
       "button",
       { type: "button", "aria-current": key === opened?.key },
       show.outcomeTag(outcome),
-      html("span", { class: "soft" }, [clock(at), kind, id].filter(Boolean).join(" · ")),
+      html("span", { class: "soft" }, [moment(at), kind, id].filter(Boolean).join(" · ")),
       html("b", {}, exactReward(reward)),
       html("span", { class: "detail" }, detail),
     );

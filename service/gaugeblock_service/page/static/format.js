@@ -30,6 +30,12 @@ export function duration(seconds) {
   return seconds < 1 ? `${Math.round(seconds * 1000)} ms` : `${amount(seconds)} s`;
 }
 
+export function moment(seconds) {
+  const date = new Date(seconds * 1000);
+  const day = date.toDateString() === new Date().toDateString() ? "" : date.toLocaleDateString("en", { month: "short", day: "numeric" });
+  return `${day} ${clock(seconds)}`.trim();
+}
+
 export function clock(seconds, exact = true) {
   const parts = { hour: "2-digit", minute: "2-digit", second: exact ? "2-digit" : undefined, hourCycle: "h23" };
   return new Date(seconds * 1000).toLocaleTimeString("en", parts);

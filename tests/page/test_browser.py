@@ -173,7 +173,7 @@ def test_text_from_a_model_stays_text(page, caller):
         cad(f"raise ValueError({text!r})", id=MARKUP, metadata={MARKUP: text}),
         cad(text),
         roundtrip(MARKUP, code=text, text=text),
-        design(RIGHT, {"check": "holes", "name": MARKUP[:40], "count": 9}),
+        design(RIGHT, {"check": "holes", "name": MARKUP[:40], "diameter": 9}),
         {"kind": "cad", MARKUP: 1},
     )
     caller.answers(5)
@@ -262,7 +262,7 @@ def test_a_program_is_tried_against_requirements_typed_or_loaded(page, caller, t
     expect(trial.locator(".checks .failed b")).to_have_text(["mass"])
     assert drawn(trial) == run_curl(page, caller, tmp_path)["drawing"]
 
-    (file := tmp_path / "needs.toml").write_bytes(b'\xef\xbb\xbf[[requirements]]\r\ncheck = "holes"\r\ncount = 4')
+    (file := tmp_path / "needs.toml").write_bytes(b'\xef\xbb\xbf[[requirements]]\r\ncheck = "holes"\r\ndiameter = 6.5\ncount = 4')
     page.get_by_label("Or load a file").set_input_files(file)
     expect(page.get_by_label("Written in")).to_have_value("TOML")
     expect(score(page).locator("h2")).to_have_text("Reward 1 pass")

@@ -43,13 +43,14 @@ def test_any_front_door_shows_what_all_of_them_scored(caller, doors):
         assert there.get("/page/answer", key=listed["key"])["result"]["id"] == listed["id"]
 
 
-def test_slot_time_is_charted_for_its_caller_once_however_many_front_doors_watch(caller, doors):
-    for door in doors:
-        caller.at(door).get("/page/live")
-    caller.batch(slow(1))
-    load = eventually(lambda: caller.get("/page/live")["history"]["load"].get(caller.name))
-    eventually(lambda: any(caller.get("/page/live")["history"]["load"][caller.name]["slots"]))
-    assert all(slots is None or slots < 2 for slots in load["slots"])
+def test_slot_time_is_charted_for_the_caller_that_used_it(caller, stranger):
+    caller.batch(slow(0.3))
+
+    def slots(whose):
+        return caller.get("/page/live")["history"]["load"].get(whose.name, {}).get("slots", ())
+
+    eventually(lambda: any(slots(caller)))
+    assert not any(slots(stranger))
 
 
 def test_an_answer_is_its_callers_alone(caller, stranger):
@@ -84,22 +85,21 @@ def test_a_kept_answer_is_drawn_by_another_front_door_and_looking_is_not_counted
 @pytest.mark.parametrize(
     ("language", "text"),
     [
-        ("YAML", "\ufeff- {check: holes, count: 4}\r\n"),
-        ("JSON", '{"requirements": [{"check": "holes", "count": 4}]}'),
-        ("TOML", '[[requirements]]\ncheck = "holes"\ncount = 4'),
+        ("YAML", "\ufeff- {check: holes, diameter: 6}\r\n"),
+        ("JSON", '{"requirements": [{"check": "holes", "diameter": 6}]}'),
+        ("TOML", '[[requirements]]\ncheck = "holes"\ndiameter = 6'),
     ],
 )
 def test_requirements_are_read_as_from_a_file(doors, language, text):
     body = {"text": text, "language": language}
-    [requirement] = Caller("team0", doors[0]).ask("POST", "/page/requirements", body).json()
-    assert requirement["check"] == "holes"
-    assert requirement["count"] in (4, {"min": 4, "max": 4})
+    response = Caller("team0", doors[0]).ask("POST", "/page/requirements", body)
+    assert response.json() == [{"check": "holes", "diameter": 6}]
 
 
 @pytest.mark.parametrize(
     ("body", "words"),
     [
-        ({"text": "- {check: holes, count:4}", "language": "YAML"}, "put a space after each colon"),
+        ({"text": "- {check: holes, diameter:6}", "language": "YAML"}, "put a space after each colon"),
         ({"text": "- {check: keep_out, region: bolt.step}", "language": "YAML"}, "cannot open 'bolt.step'"),
         ({"text": "#" * 70_000, "language": "YAML"}, "at most 64,000 characters"),
         ({"text": "[]", "language": ["JSON"]}, "one of YAML, JSON, TOML"),

@@ -3,12 +3,16 @@
 import json
 import re
 import subprocess
+from typing import get_args
 from urllib.parse import unquote
 
 import pytest
 from playwright.sync_api import expect
 
 from gaugeblock import Result
+from gaugeblock.kinds.part.submission import PartAlignment
+from gaugeblock.kinds.shape.submission import Alignment
+from gaugeblock.tasks.specs import CadScorer
 from gaugeblock_service.page import history
 from gaugeblock_service.page.stores import RedisStore
 from tests.support.browser import DESKTOP, PHONE, chromium, overflow, tab
@@ -33,7 +37,9 @@ def browser():
 def page(request, browser, doors):
     """At the second front door, while `caller` sends to the first."""
     viewport = getattr(request, "param", DESKTOP)
-    with tab(browser, doors[1].url, viewport, is_mobile=viewport is PHONE, has_touch=viewport is PHONE) as page:
+    with tab(
+        browser, doors[1].url, viewport, is_mobile=viewport is PHONE, has_touch=viewport is PHONE
+    ) as page:
         yield page
 
 
@@ -94,7 +100,10 @@ def test_it_asks_for_the_token_keeps_it_for_the_tab_and_forgets_it(page, caller,
 
 
 def test_an_open_service_asks_for_none_and_the_page_says_when_it_has_gone(browser, rq):
-    with Server(redis_url=rq.redis.url, recent_answers=0).wait_for() as server, tab(browser, server.url) as page:
+    with (
+        Server(redis_url=rq.redis.url, recent_answers=0).wait_for() as server,
+        tab(browser, server.url) as page,
+    ):
         page.goto("/#answers")
         expect(page.locator("#no-answers")).to_contain_text("keeps no answers")
         expect(page.get_by_label("Token")).to_be_hidden()
@@ -110,7 +119,8 @@ def test_the_live_view_follows_the_work_without_a_reload(page, caller):
     enter(page, caller, "Live")
     page.get_by_label("Caller", exact=True).select_option(caller.name)
     job = caller.ask("POST", "/jobs", {"items": [slow(5) for _ in range(8)]}).json()
-    weight, slots, waiting, *_ = page.locator("#callers tr", has_text="you").locator("td").all()
+    cells = page.locator("#callers tr", has_text="you").locator("td")
+    weight, slots, waiting = (cells.nth(column) for column in range(3))
     expect(weight).to_have_text("1")
     expect(waiting).to_have_text(re.compile("^[2-6]$"))
     expect(slots).to_have_text(re.compile("[1-9]"))
@@ -122,9 +132,13 @@ def test_the_live_view_follows_the_work_without_a_reload(page, caller):
     expect(card.locator(".outcomes li")).to_have_text(["compressed375%", "mismatch125%"])
     expect(card.locator(".rewards li")).to_have_text(f"{caller.name}0.38")
     assert overflow(page) == 0
+    for squeezed in ("h1", ".scroll"):
+        assert page.locator(squeezed).evaluate("(box) => box.scrollWidth - box.clientWidth") == 0
 
 
-@pytest.mark.parametrize(("late", "words"), [(0.0, "0.00down from 0.50"), (1.0, "1.00up from 0.50"), (0.5, None)])
+@pytest.mark.parametrize(
+    ("late", "words"), [(0.0, "0.00down from 0.50"), (1.0, "1.00up from 0.50"), (0.5, None)]
+)
 def test_a_collapse_or_a_leap_in_reward_stands_out(page, caller, rq, late, words):
     def minutes_ago(minutes, reward):
         tally = history.Tally()
@@ -250,9 +264,23 @@ def test_a_program_is_tried_against_a_step_file_as_windows_saves_it(page, caller
 def test_a_file_that_cannot_be_a_reference_is_refused_and_has_no_reward(page, doors, name, content, words):
     enter(page, Caller("team0", doors[0]), "Try it")
     page.get_by_role("radio", name="STEP file").check()
-    page.get_by_label("Reference").set_input_files({"name": name, "mimeType": "text/plain", "buffer": content})
+    page.get_by_label("Reference").set_input_files(
+        {"name": name, "mimeType": "text/plain", "buffer": content}
+    )
     expect(score(page).get_by_role("alert")).to_contain_text(words)
     expect(page.locator("#trial h2")).to_have_count(0)
+
+
+def test_the_form_offers_every_scorer_and_alignment(page, caller):
+    def options(name):
+        return {*page.locator(f"#{name} option").all_text_contents()}
+
+    enter(page, caller, "Try it")
+    assert options("scorer") == {*get_args(CadScorer)}
+    page.get_by_role("radio", name="STEP file").check()
+    for kind, alignments in (("part", PartAlignment), ("shape", Alignment)):
+        page.get_by_label("Compare").select_option(kind)
+        assert options("align") == {*get_args(alignments)}
 
 
 def test_a_program_is_tried_against_requirements_typed_or_loaded(page, caller, tmp_path):
@@ -262,7 +290,9 @@ def test_a_program_is_tried_against_requirements_typed_or_loaded(page, caller, t
     expect(trial.locator(".checks .failed b")).to_have_text(["mass"])
     assert drawn(trial) == run_curl(page, caller, tmp_path)["drawing"]
 
-    (file := tmp_path / "needs.toml").write_bytes(b'\xef\xbb\xbf[[requirements]]\r\ncheck = "holes"\r\ndiameter = 6.5\ncount = 4')
+    (file := tmp_path / "needs.toml").write_bytes(
+        b'\xef\xbb\xbf[[requirements]]\r\ncheck = "holes"\r\ndiameter = 6.5\ncount = 4'
+    )
     page.get_by_label("Or load a file").set_input_files(file)
     expect(page.get_by_label("Written in")).to_have_value("TOML")
     expect(score(page).locator("h2")).to_have_text("Reward 1 pass")

@@ -141,7 +141,12 @@ def test_front_doors_that_write_at_once_leave_an_index_that_matches_the_shelf(co
 )
 def test_survivors_fit_both_bounds_and_are_the_newest_of_their_outcome(rows, most, most_bytes):
     entries = [
-        {"key": at, "kind": "cad", "outcome": outcome, "sizes": {at: size, f"reference {shared}": 40 * shared}}
+        {
+            "key": at,
+            "kind": "cad",
+            "outcome": outcome,
+            "sizes": {at: size, f"reference {shared}": 40 * shared},
+        }
         for at, (outcome, size, shared) in enumerate(rows)
     ]
 

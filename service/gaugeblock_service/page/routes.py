@@ -29,7 +29,9 @@ def page_routes(dispatcher: Dispatcher, bodies: BodyReader) -> APIRouter:
     async def from_shelf(request: Request, name: str) -> Any:
         caller = request.scope["caller"]
         with _as_problems():
-            found = settings.recent_answers and await recorder.read(lambda: recorder.shelves.part(caller, name))
+            found = settings.recent_answers and await recorder.read(
+                lambda: recorder.shelves.part(caller, name)
+            )
         if not found:
             raise Problem(404, _GONE)
         return found
@@ -108,9 +110,14 @@ def _present(dispatcher: Dispatcher) -> dict[str, Any]:
         "version": __version__,
         "shared": dispatcher.queue.connection is not None,
         "trouble": health.trouble(*LANES),
-        "queues": {lane: {"jobs": health.depth[lane], "slots": len(health.slots_for(lane))} for lane in LANES},
+        "queues": {
+            lane: {"jobs": health.depth[lane], "slots": len(health.slots_for(lane))} for lane in LANES
+        },
         "callers": {
-            name: {"weight": settings.weights.get(name, 1), "queued": health.callers.get(name, Usage()).queued}
+            name: {
+                "weight": settings.weights.get(name, 1),
+                "queued": health.callers.get(name, Usage()).queued,
+            }
             for name in sorted({*(settings.callers.values() or ["anonymous"]), *health.callers})
         },
     }

@@ -24,9 +24,13 @@ def requirements_in(body: object) -> list[dict[str, Any]]:
     """Raises InvalidFields."""
     given = body if isinstance(body, dict) else {}
     if not isinstance(text := given.get("text"), str) or given.get("language") not in _LANGUAGES:
-        raise InvalidFields(FieldError("", f"give a text, and as its language one of {', '.join(_LANGUAGES)}"))
+        raise InvalidFields(
+            FieldError("", f"give a text, and as its language one of {', '.join(_LANGUAGES)}")
+        )
     if len(text) > MOST_CHARACTERS:
-        raise InvalidFields(FieldError("requirements", f"the page takes at most {MOST_CHARACTERS:,} characters"))
+        raise InvalidFields(
+            FieldError("requirements", f"the page takes at most {MOST_CHARACTERS:,} characters")
+        )
     requirements = files.parse(text.removeprefix("\ufeff"), given["language"])
     for index, requirement in enumerate(requirements):
         if isinstance(name := region_of(requirement), str):

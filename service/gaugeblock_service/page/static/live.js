@@ -7,6 +7,7 @@ import { amount, byOutcome, counted, duration, hasReward, outcomeColour, percent
 const CALLER_COLOURS = 8;
 // A trend compares the first and the last of this share of the answers, so one small bucket cannot make it.
 const END_SHARE = 0.2;
+const SHARP_CHANGE = 0.25;
 
 let last = null;
 let paused = false;
@@ -52,8 +53,8 @@ export function render() {
     charts.push([element, chart]);
     return element;
   };
-  fill(byId("load"), loadCards(last, shown, figure));
   fill(byId("kinds"), kindCards(history, shown, figure));
+  fill(byId("load"), loadCards(last, shown, figure));
   for (const [element, chart] of charts) draw(element, { history, height: element.clientHeight, ...chart });
 }
 
@@ -70,7 +71,7 @@ function showTiles({ queues, history }) {
     html("div", { class: `card tile${alarming ? " alarming" : ""}` }, html("h2", {}, title), html("b", {}, figure), note);
   fill(
     byId("tiles"),
-    tile("Slots", amount(queues.program.slots), `${amount(busy)} in use, and ${queues.text.slots} for round trips`, !queues.program.slots),
+    tile("Slots in use", `${amount(busy)} of ${queues.program.slots}`, `and ${counted(queues.text.slots, "slot")} for round trips`, !queues.program.slots),
     tile("Queue", amount(queues.program.jobs), `programs, and ${counted(queues.text.jobs, "round trip")}`),
     tile("Throughput", amount(lately("rate")), "answers a second"),
     tile("Unavailable", amount(history && lost), `of ${counted(count(results), "result")} in the charts`, lost),
@@ -125,8 +126,9 @@ function rewardSeries(rows, caller) {
 
 function trend({ name, colour, first, latest }) {
   const change = latest - first;
-  const words = Math.abs(change) >= 0.005 && `${change > 0 ? "up" : "down"} from ${reward(first)}`;
-  const note = words && html("span", { class: Math.abs(change) >= 0.25 ? "sharp" : "soft" }, words);
+  const way = change > 0 ? "up" : "down";
+  const look = Math.abs(change) >= SHARP_CHANGE ? `sharp ${way}` : "soft";
+  const note = reward(latest) !== reward(first) && html("span", { class: look }, `${way} from ${reward(first)}`);
   return html("li", {}, swatch(colour), name, html("b", {}, reward(latest)), note);
 }
 

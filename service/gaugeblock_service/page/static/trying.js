@@ -127,7 +127,7 @@ async function score() {
     const body = bodyOf({ ...task, completion: byId("program").value, drawing: true });
     showRequest(body);
     const result = await ask("score", { method: "POST", body });
-    const why = result.checks.length ? "the part could not be drawn" : "no part was built";
+    const why = result.checks.length || result.metrics.built ? "the part could not be drawn" : "no part was built";
     const picture = result.drawing ? show.drawing(result.drawing) : show.note(`No drawing: ${why}.`);
     fill(trial, show.verdict(result), picture, show.checks(result), show.whole(result));
   } catch (error) {

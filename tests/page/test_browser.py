@@ -1,4 +1,4 @@
-"""The page in Chromium. Every test also fails on a script error, a blocked load, or a call to another host."""
+"""The page in Chromium. A test also fails on a script error, a blocked load, or a call to another host."""
 
 import json
 import re

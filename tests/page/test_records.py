@@ -117,7 +117,7 @@ def test_redis_holds_no_more_than_the_stated_size_and_forgets_it_all_in_time(con
     [shelf] = connection.keys()
     assert 200 * KIB < sum(map(len, connection.hvals(shelf))) < MIB
     history.write(store, [(0, {"watched": 1})])
-    assert len(lives := [connection.ttl(key) for key in connection.keys()]) == 1 + len(history.WINDOWS)
+    assert len(lives := [connection.ttl(key) for key in connection.keys("*")]) == 1 + len(history.WINDOWS)
     assert all(0 < seconds <= SHELF_SECONDS + 900 for seconds in lives)
 
 

@@ -8,7 +8,7 @@ from gaugeblock import Result
 from gaugeblock_service.page.stores import Bucket, Store, Sums
 from gaugeblock_service.queues.base import Usage
 
-# Every front door samples the whole service's load, so a mean is a sum over the seconds that they all watched.
+# Every front door samples the whole service's load, so a mean divides by the seconds that they all watched.
 _WATCHED = "watched"
 _LATELY_BUCKETS = 4
 

@@ -2,7 +2,16 @@
 
 from gaugeblock.async_client import AsyncClient
 from gaugeblock.client import Client
-from gaugeblock.errors import GaugeblockError, InvalidSubmission, Unauthorized, Unavailable
+from gaugeblock.errors import (
+    GaugeblockError,
+    InvalidSubmission,
+    NoRoom,
+    TlsError,
+    Unauthorized,
+    Unavailable,
+    UnknownJob,
+)
+from gaugeblock.jobs import Job
 from gaugeblock.kinds.design.submission import DesignSubmission
 from gaugeblock.kinds.part.submission import PartSubmission
 from gaugeblock.references import Reference
@@ -19,6 +28,8 @@ __all__ = [
     "DesignSubmission",
     "GaugeblockError",
     "InvalidSubmission",
+    "Job",
+    "NoRoom",
     "PartSubmission",
     "PlateSpec",
     "Reference",
@@ -27,7 +38,9 @@ __all__ = [
     "ShapeSubmission",
     "Submission",
     "Timing",
+    "TlsError",
     "Unauthorized",
     "Unavailable",
+    "UnknownJob",
     "__version__",
 ]

@@ -4,18 +4,22 @@ import asyncio
 import contextlib
 import os
 import time
-from collections.abc import AsyncGenerator, Coroutine, Iterable
-from typing import Any, Self
+from collections.abc import AsyncGenerator, AsyncIterator, Coroutine, Iterable
+from typing import Any, Self, TypeVar
 
 import httpx
 
-from gaugeblock.calls import BatchCall, Call, SingleCall, read_json
-from gaugeblock.errors import Unavailable
+from gaugeblock import job_calls, tls
+from gaugeblock.calls import Attempts, BatchCall, SingleCall, read_json
+from gaugeblock.errors import TlsError, Unavailable
+from gaugeblock.jobs import Job
 from gaugeblock.references import ReferenceLike
-from gaugeblock.remote import PROBE_INTERVAL, Remote
+from gaugeblock.remote import NO_RESPONSE, PROBE_INTERVAL, Remote
 from gaugeblock.results import Result
 from gaugeblock.scorer import Scorer, problems, trials
 from gaugeblock.submissions import SubmissionLike
+
+_CallT = TypeVar("_CallT", bound=Attempts)
 
 
 class _Pool:
@@ -28,10 +32,10 @@ class _Pool:
         self._idle: list[httpx.AsyncClient] = []
         self.closer = self._close_with_loop()
 
-    async def post(self, call: Call) -> httpx.Response:
+    async def send(self, call: Attempts) -> httpx.Response:
         async with self._turns:
             return await self._request(
-                "POST", call.path, content=call.body(), headers=call.headers, timeout=call.timeout
+                call.method, call.path, content=call.body(), headers=call.headers, timeout=call.timeout
             )
 
     async def get(self, path: str) -> httpx.Response:
@@ -62,11 +66,34 @@ class AsyncClient(Remote, Scorer[Coroutine[Any, Any, Result]]):
     _pools: dict[tuple[int, asyncio.AbstractEventLoop], _Pool]
 
     async def score(self, submission: SubmissionLike) -> Result:
-        return self._only(await self._complete(SingleCall([submission], self.deadline)))
+        return self._only((await self._complete(SingleCall([submission], self.deadline))).results())
 
     async def score_many(self, submissions: Iterable[SubmissionLike]) -> list[Result]:
         """Results in input order, each with its own status."""
-        return await self._complete(BatchCall(submissions, self.deadline))
+        return (await self._complete(BatchCall(submissions, self.deadline))).results()
+
+    async def submit_job(
+        self, submissions: Iterable[SubmissionLike], *, idempotency_key: str | None = None
+    ) -> Job:
+        """Returns at once. The same key with the same submissions gives the same job, while it is kept."""
+        return (await self._complete(job_calls.Submit(submissions, idempotency_key, self.deadline))).answer()
+
+    async def job(self, job: Job | str, wait: float = 0.0) -> Job:
+        """How it stands once it has ended, or after `wait` seconds."""
+        return (await self._complete(job_calls.Wait(job, wait, self.deadline))).answer()
+
+    async def job_results(self, job: Job | str) -> list[Result]:
+        """Waits for its end. Results in input order; what a cancelled job left is `unavailable`."""
+        reader = job_calls.Reader(job, 0, self.deadline, eager=False)
+        return reader.in_order({index: result async for index, result in self._read(reader)})
+
+    def stream_job(self, job: Job | str, after: int = 0) -> AsyncIterator[tuple[int, Result]]:
+        """Each result with its item's index as it finishes, less the first `after`, until the job ends."""
+        return self._read(job_calls.Reader(job, after, self.deadline, eager=True))
+
+    async def cancel_job(self, job: Job | str, *, forget: bool = False) -> Job:
+        """Its results so far are kept, unless `forget` gives their room back."""
+        return (await self._complete(job_calls.cancel(job, forget, self.deadline))).answer()
 
     async def check_references(
         self,
@@ -87,15 +114,22 @@ class AsyncClient(Remote, Scorer[Coroutine[Any, Any, Result]]):
         """The service's versions, limits, live slots and verified sandbox layers."""
         try:
             return dict(read_json(await (await self._pool()).get("/info")))
-        except httpx.RequestError as error:
-            raise Unavailable(f"the service cannot be reached: {error}") from error
+        except NO_RESPONSE as error:
+            raise Unavailable(self._unreached(error)) from error
 
     async def ready(self, wait: float = 0.0) -> bool:
         """Whether the service can score now, or comes to within `wait` seconds."""
+        return not await self.why_not_ready(wait)
+
+    async def why_not_ready(self, wait: float = 0.0) -> str | None:
+        """Like `ready`, but the reason, or None if it is ready."""
         expires = time.monotonic() + wait
-        while not (ready := await self._probe()) and time.monotonic() < expires:  # noqa: ASYNC110
-            await asyncio.sleep(PROBE_INTERVAL)
-        return ready
+        try:
+            while (why := await self._probe()) and time.monotonic() < expires:  # noqa: ASYNC110
+                await asyncio.sleep(PROBE_INTERVAL)
+        except TlsError as error:
+            return str(error)
+        return why
 
     async def aclose(self) -> None:
         if pool := self._pools.pop((os.getpid(), asyncio.get_running_loop()), None):
@@ -107,24 +141,30 @@ class AsyncClient(Remote, Scorer[Coroutine[Any, Any, Result]]):
     async def __aexit__(self, *_: object) -> None:
         await self.aclose()
 
-    async def _probe(self) -> bool:
+    async def _probe(self) -> str | None:
         try:
-            return (await (await self._pool()).get("/readyz")).status_code == 200
-        except httpx.RequestError:
-            return False
+            return self._unready(await (await self._pool()).get("/readyz"))
+        except NO_RESPONSE as error:
+            return self._unreached(error)
 
-    async def _complete(self, call: Call) -> list[Result]:
+    async def _read(self, reader: job_calls.Reader) -> AsyncIterator[tuple[int, Result]]:
+        while call := reader.next_call():
+            for indexed in reader.take((await self._complete(call)).answer()):
+                yield indexed
+
+    async def _complete(self, call: _CallT) -> _CallT:
         pool = await self._pool()
         with contextlib.suppress(TimeoutError):
             while call.unfinished:
                 try:
                     async with asyncio.timeout(call.remaining):
-                        response = await pool.post(call)
+                        response = await pool.send(call)
                     pause = call.receive(response)
-                except httpx.RequestError as error:
+                except NO_RESPONSE as error:
+                    tls.raise_if_lasting(error, self.url)
                     pause = call.fail(error)
                 await asyncio.sleep(pause)
-        return call.results()
+        return call
 
     async def _pool(self) -> _Pool:
         owner = os.getpid(), asyncio.get_running_loop()

@@ -1,6 +1,5 @@
 """What to send, and when to try again. No I/O happens here, so both clients share all of it."""
 
-import json
 import random
 import time
 from abc import ABC, abstractmethod
@@ -10,12 +9,15 @@ from typing import Any
 
 import httpx
 
-from gaugeblock import wire
-from gaugeblock.errors import FieldError, GaugeblockError, InvalidSubmission, Unauthorized
+from gaugeblock import responses, wire
+from gaugeblock.errors import FieldError, GaugeblockError, InvalidSubmission
 from gaugeblock.limits import MIB
+from gaugeblock.responses import problem_text, read_json
 from gaugeblock.results import Result
 from gaugeblock.submissions import SubmissionLike
-from gaugeblock.text import printable
+
+# The two functions were released from here.
+__all__ = ["Attempts", "BatchCall", "Call", "SingleCall", "problem_text", "read_json"]
 
 _BATCH_ITEMS, _BATCH_BYTES = 4096, 8 * MIB
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 2.0
@@ -26,23 +28,15 @@ _READ_TIMEOUT = 120.0
 _WAIT_SHARE = 5 / 6
 
 
-class Call(ABC):
-    """Requests that go on until every submission has a result or the deadline passes."""
+class Attempts(ABC):
+    """Requests that go on until they have what they are for, or the deadline passes."""
 
+    method = "POST"
     path: str
 
-    def __init__(self, submissions: Iterable[SubmissionLike], deadline: float) -> None:
-        self._submissions = list(submissions)
+    def __init__(self, deadline: float) -> None:
         self._deadline = deadline
         self._trouble = "no reply came"
-        self._results: dict[int, Result] = {}
-        self._waiting: deque[tuple[int, wire.Item]] = deque()
-        packer = wire.Packer()
-        for index, submission in enumerate(self._submissions):
-            try:
-                self._waiting.append((index, packer.pack(submission)))
-            except InvalidSubmission as error:
-                self._results[index] = Result.refused(submission, error)
         self._note_progress()
 
     @property
@@ -50,8 +44,8 @@ class Call(ABC):
         return max(0.0, self._expires - time.monotonic())
 
     @property
-    def unfinished(self) -> bool:
-        return bool(self._waiting) and self.remaining > 0
+    @abstractmethod
+    def unfinished(self) -> bool: ...
 
     @property
     def timeout(self) -> httpx.Timeout:
@@ -60,29 +54,73 @@ class Call(ABC):
 
     @property
     def headers(self) -> dict[str, str]:
-        return {"prefer": f"wait={max(1, int(self._patience() * _WAIT_SHARE))}"}
+        return {}
 
     @abstractmethod
     def body(self) -> bytes:
         """The next request."""
 
+    @abstractmethod
     def receive(self, response: httpx.Response) -> float:
         """Take in the response to `body()`, and return the seconds to pause before the next request."""
-        status = response.status_code
-        if status in (408, 429) or status >= 500:
-            return self._back_off(problem_text(response), _retry_after(response))
-        if status in (400, 413, 422):
-            self._refused(problem_text(response), _problem_errors(response))
+
+    def fail(self, error: OSError | httpx.RequestError) -> float:
+        """Like `receive`, for a request that got no response."""
+        return self._back_off(responses.failure_text(error))
+
+    def _pause_after(self, response: httpx.Response) -> float | None:
+        """None unless the same request may fare better later."""
+        if response.status_code in (408, 429) or response.status_code >= 500 or responses.cut_short(response):
+            return self._back_off(problem_text(response), responses.retry_after(response))
+        return None
+
+    def _note_progress(self) -> None:
+        self._expires = time.monotonic() + self._deadline
+        self._pause = _FIRST_PAUSE
+
+    def _back_off(self, trouble: str, at_least: float = 0.0) -> float:
+        self._trouble = trouble
+        # Not the global generator: trainers seed it, and their processes would all retry in step.
+        pause = at_least + random.SystemRandom().uniform(self._pause / 2, self._pause)
+        self._pause = min(self._pause * 2, _LONGEST_PAUSE)
+        return min(pause, self.remaining)
+
+
+class Call(Attempts):
+    """Goes on until every submission has a result."""
+
+    def __init__(self, submissions: Iterable[SubmissionLike], deadline: float) -> None:
+        self._submissions = list(submissions)
+        self._results: dict[int, Result] = {}
+        self._waiting: deque[tuple[int, wire.Item]] = deque()
+        packer = wire.Packer()
+        for index, submission in enumerate(self._submissions):
+            try:
+                self._waiting.append((index, packer.pack(submission)))
+            except InvalidSubmission as error:
+                self._results[index] = Result.refused(submission, error)
+        super().__init__(deadline)
+
+    @property
+    def unfinished(self) -> bool:
+        return bool(self._waiting) and self.remaining > 0
+
+    @property
+    def headers(self) -> dict[str, str]:
+        return {"prefer": f"wait={max(1, int(self._patience() * _WAIT_SHARE))}"}
+
+    def receive(self, response: httpx.Response) -> float:
+        if (pause := self._pause_after(response)) is not None:
+            return pause
+        errors = responses.refusal(response) if response.is_error else None
+        if errors or response.status_code == 413:
+            self._refused(problem_text(response), errors)
             return 0.0
         document = read_json(response)
         try:
             return self._answered(document)
         except (ValueError, TypeError, KeyError):
             raise GaugeblockError(f"{response.url.host} did not answer with Gaugeblock results") from None
-
-    def fail(self, error: httpx.RequestError) -> float:
-        """Like `receive`, for a request that got no response."""
-        return self._back_off(f"{type(error).__name__}: {error}".removesuffix(": "))
 
     def results(self) -> list[Result]:
         detail = f"not scored within {self._deadline:g} s: {self._trouble}"
@@ -97,20 +135,15 @@ class Call(ABC):
     def _patience(self) -> float:
         return _READ_TIMEOUT
 
-    def _refused(self, detail: str, errors: list[FieldError]) -> None:
+    def _refused(self, detail: str, errors: list[FieldError] | None) -> None:
+        """Without `errors`, a proxy found the body too large, which is no fault of the submission's."""
         index, _ = self._waiting.popleft()
-        self._results[index] = Result.unscored(self._submissions[index], "invalid", detail, errors)
-
-    def _note_progress(self) -> None:
-        self._expires = time.monotonic() + self._deadline
-        self._pause = _FIRST_PAUSE
-
-    def _back_off(self, trouble: str, at_least: float = 0.0) -> float:
-        self._trouble = trouble
-        # Not the global generator: trainers seed it, and their processes would all retry in step.
-        pause = at_least + random.SystemRandom().uniform(self._pause / 2, self._pause)
-        self._pause = min(self._pause * 2, _LONGEST_PAUSE)
-        return min(pause, self.remaining)
+        submission = self._submissions[index]
+        if errors:
+            self._results[index] = Result.unscored(submission, "invalid", detail, errors)
+        else:
+            why = f"{detail}. A proxy refuses a body of this size, so raise its limit"
+            self._results[index] = Result.unscored(submission, "unavailable", why)
 
 
 class SingleCall(Call):
@@ -148,7 +181,7 @@ class BatchCall(Call):
         """The results so far must come back before the deadline, or their progress would not put it off."""
         return min(self.remaining, _READ_TIMEOUT)
 
-    def _refused(self, detail: str, errors: list[FieldError]) -> None:
+    def _refused(self, detail: str, errors: list[FieldError] | None) -> None:
         # The service's limits may be below ours. Halving also finds an item that spoils the whole body.
         if self._sent > 1:
             self._most_items = self._sent // 2
@@ -170,36 +203,3 @@ class BatchCall(Call):
         if len(again) < len(sent):
             self._note_progress()
         return self._back_off(self._trouble) if again else 0.0
-
-
-def read_json(response: httpx.Response) -> Any:
-    """The body of a 200. Anything else raises."""
-    if response.status_code in (401, 403):
-        raise Unauthorized(f"{problem_text(response)}. Pass token= or set GAUGEBLOCK_TOKEN.")
-    if response.status_code != 200:
-        raise GaugeblockError(f"{response.url.path} answered {problem_text(response)}")
-    try:
-        return json.loads(response.content)
-    except ValueError:
-        raise GaugeblockError(f"{response.url.host} did not answer with JSON") from None
-
-
-def problem_text(response: httpx.Response) -> str:
-    try:
-        detail = str(json.loads(response.content)["detail"])
-    except (ValueError, TypeError, KeyError):
-        detail = response.reason_phrase
-    return f"HTTP {response.status_code}: {printable(detail, 2000)}"
-
-
-def _problem_errors(response: httpx.Response) -> list[FieldError]:
-    try:
-        errors = json.loads(response.content)["errors"]
-        return [FieldError(printable(error["field"]), printable(error["message"])) for error in errors]
-    except (ValueError, TypeError, KeyError):
-        return [FieldError("", problem_text(response))]
-
-
-def _retry_after(response: httpx.Response) -> float:
-    seconds = response.headers.get("retry-after", "")
-    return float(seconds) if seconds.isdecimal() else 0.0

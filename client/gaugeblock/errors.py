@@ -35,3 +35,15 @@ class Unauthorized(GaugeblockError):
 
 class Unavailable(GaugeblockError):
     """The service could not score in time. The answer has no reward, which is not a reward of 0."""
+
+
+class TlsError(Unavailable):
+    """No secure connection can be made, and no retry would mend it. The message says why."""
+
+
+class NoRoom(Unavailable):
+    """The service cannot keep another job now. The message names the limit."""
+
+
+class UnknownJob(GaugeblockError):
+    """The service has no such job for this caller. It may have expired."""

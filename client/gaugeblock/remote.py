@@ -1,12 +1,12 @@
 """What both HTTP clients are configured with."""
 
-import functools
 import os
 import ssl
 from typing import Any, Literal
 
 import httpx
 
+from gaugeblock import responses, tls
 from gaugeblock.errors import GaugeblockError
 from gaugeblock.results import Result
 from gaugeblock.version import __version__
@@ -15,6 +15,8 @@ DEFAULT_URL = "http://127.0.0.1:8000"
 PROBE_TIMEOUT, PROBE_INTERVAL = 5.0, 0.2
 # Shorter than the service's, so that a socket is never reused just as the other end closes it.
 _KEEP_ALIVE = 30.0
+# In asyncio, httpx lets a TLS alert that comes after the handshake through as it is.
+NO_RESPONSE = (httpx.RequestError, ssl.SSLError)
 
 
 class Remote:
@@ -34,7 +36,7 @@ class Remote:
         deadline: seconds that a call goes on waiting and retrying without getting any result.
         on_unavailable: with "skip", `score` returns a result whose reward is None instead of raising.
         max_connections: requests in flight at once; further calls wait their turn.
-        trust_env: whether to heed proxy and certificate variables.
+        trust_env: whether to heed proxy variables. SSL_CERT_FILE and SSL_CERT_DIR are always heeded.
         """
         if on_unavailable not in ("raise", "skip"):
             raise ValueError('on_unavailable should be "raise" or "skip"')
@@ -63,7 +65,7 @@ class Remote:
             "headers": headers,
             "timeout": PROBE_TIMEOUT,
             "trust_env": self.trust_env,
-            "verify": _ssl_context(self.trust_env),
+            "verify": tls.context_for(self.url, trust_env=self.trust_env),
             # Callers wait in a semaphore instead: httpx's pool slows quadratically with its queue.
             "limits": httpx.Limits(
                 max_connections=None,
@@ -71,6 +73,16 @@ class Remote:
                 keepalive_expiry=_KEEP_ALIVE,
             ),
         }
+
+    def _unreached(self, error: Exception) -> str:
+        """Raises TlsError."""
+        tls.raise_if_lasting(error, self.url)
+        return f"the service cannot be reached: {responses.failure_text(error)}"
+
+    def _unready(self, probe: httpx.Response) -> str | None:
+        if probe.status_code == 200:
+            return None
+        return f"the service is not ready: {probe.url.path} answered {responses.problem_text(probe)}"
 
     def _only(self, results: list[Result]) -> Result:
         [result] = results
@@ -89,9 +101,3 @@ def _checked_url(url: str) -> str:
     if parsed.scheme not in ("http", "https") or not parsed.host:
         raise GaugeblockError(f"the service URL should look like {DEFAULT_URL}")
     return url
-
-
-@functools.cache
-def _ssl_context(trust_env: bool) -> ssl.SSLContext:
-    """Shared, because loading certificates is nearly all the cost of a new httpx client."""
-    return httpx.create_ssl_context(trust_env=trust_env)

@@ -117,6 +117,10 @@ class BlockingScorer(Scorer[Result]):
         """Whether it can score now, or comes to within `wait` seconds."""
         return True
 
+    def why_not_ready(self, wait: float = 0.0) -> str | None:
+        """Like `ready`, but the reason, or None if it is ready."""
+        return None if self.ready(wait) else "the service has no live worker"
+
     def check_references(
         self,
         references: Iterable[ReferenceLike],

@@ -17,8 +17,8 @@ _READY_SECONDS = 5.0
 
 def require_ready(service: BlockingScorer) -> None:
     """Starts local slots, and tells a mistyped URL at once instead of after the whole deadline."""
-    if not service.ready(wait=_READY_SECONDS):
-        raise Unavailable("the service cannot be reached, or has no live worker")
+    if why := service.why_not_ready(wait=_READY_SECONDS):
+        raise Unavailable(why)
 
 
 def score_in_order(answers: Iterable[Answer], service: BlockingScorer) -> Iterator[tuple[Answer, Result]]:

@@ -10,6 +10,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, PrivateAttr, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
+from pydantic_settings import PydanticBaseSettingsSource as Source
 
 from gaugeblock import GaugeblockError
 from gaugeblock.submissions import field_errors
@@ -19,6 +20,11 @@ from gaugeblock_workers.sandbox.jail import Limits
 from gaugeblock_workers.slot import SandboxMode
 from gaugeblock_workers.spot_checks import ReuseMode
 
+PREFIX = "GAUGEBLOCK_"
+
+# Kubernetes sets these in every pod, for a Service named gaugeblock, gaugeblock-redis or the like.
+_LINK_NAME = re.compile(r"\w+_(SERVICE_(HOST|PORT(_\w+)?)|PORT_\d+_(TCP|UDP|SCTP)(_\w+)?)")
+_LINK_VALUE = re.compile(r"(tcp|udp|sctp)://")
 _TOKEN = re.compile(r"(?:(?P<name>[\w.-]{1,64}):)?(?P<secret>[!-~]+)(?<!:)", re.ASCII)
 _WEIGHT_ENTRY = re.compile(r"\s*([\w.-]+)\s*[=:]\s*(\S+)\s*", re.ASCII)
 _Weight = Annotated[float, Field(ge=0.01, le=100)]
@@ -36,9 +42,21 @@ def usable_cores() -> int:
     return cores
 
 
+def is_service_link(variable: str, value: str) -> bool:
+    return bool(_LINK_NAME.fullmatch(variable) or (variable.endswith("_PORT") and _LINK_VALUE.match(value)))
+
+
+class _Variables(EnvSettingsSource):
+    def __call__(self) -> dict[str, Any]:
+        found = super().__call__().items()
+        return {
+            name: value for name, value in found if not is_service_link(PREFIX + name.upper(), str(value))
+        }
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
-        env_prefix="GAUGEBLOCK_", env_ignore_empty=True, extra="forbid", allow_inf_nan=False
+        env_prefix=PREFIX, env_ignore_empty=True, extra="forbid", allow_inf_nan=False
     )
 
     host: str = Field("127.0.0.1", description="Address to listen on.")
@@ -68,7 +86,9 @@ class Settings(BaseSettings):
     )
     max_batch: int = Field(4096, ge=1, description="Items in a batch.")
     max_body_mb: int = Field(32, ge=1, description="MiB in a request body.")
-    body_timeout: float = Field(30.0, gt=0, description="Seconds for a request's head, and for its body.")
+    body_timeout: float = Field(
+        30.0, gt=0, description="Seconds for a request's head, for its body, and for a reader to stall."
+    )
     job_ttl: int = Field(86_400, ge=1, le=10**9, description="Seconds that a job is kept once it has ended.")
     job_storage_mb: int = Field(1024, ge=1, le=1 << 20, description="MiB that one caller's jobs may take.")
     cache: bool = Field(True, description="Reuse finished verdicts.")
@@ -84,6 +104,13 @@ class Settings(BaseSettings):
     log_format: LogFormat = Field("auto", description="With auto, text at a terminal and JSON elsewhere.")
 
     _config: Path | None = PrivateAttr(None)
+    _flagged: frozenset[str] = PrivateAttr(frozenset())
+
+    @classmethod
+    def settings_customise_sources(  # type: ignore[override]
+        cls, settings_cls: type[BaseSettings], init_settings: Source, dotenv_settings: Source, **_: Source
+    ) -> tuple[Source, ...]:
+        return init_settings, _Variables(settings_cls), dotenv_settings
 
     @classmethod
     def load(cls, config: Path | None = None, **flags: Any) -> Self:
@@ -96,10 +123,10 @@ class Settings(BaseSettings):
         if unknown := sorted({*stored, *given} - set(cls.model_fields)):
             raise BadSettings(f"no such setting: {', '.join(map(repr, unknown))}")
         try:
-            settings = cls(**{**stored, **EnvSettingsSource(cls)(), **given})
+            settings = cls(**{**stored, **_Variables(cls)(), **given})
         except ValidationError as error:
             raise BadSettings("; ".join(map(str, field_errors(error)))) from None
-        settings._config = config
+        settings._config, settings._flagged = config, frozenset(given)
         return settings
 
     @field_validator("tokens", mode="before")
@@ -137,6 +164,11 @@ class Settings(BaseSettings):
     @classmethod
     def _any_case(cls, value: object) -> object:
         return value.strip().lower() if isinstance(value, str) else value
+
+    @property
+    def flagged(self) -> frozenset[str]:
+        """Those that were given as flags."""
+        return self._flagged
 
     @property
     def limits(self) -> Limits:

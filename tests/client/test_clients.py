@@ -21,24 +21,10 @@ from gaugeblock import (
     Unavailable,
 )
 from gaugeblock_service import LocalScorer
+from tests.support.clients import Blocking, blocking_async_client
 from tests.support.processes import Server, eventually, free_port, running_program
 from tests.support.samples import RIGHT, SPEC, TOO_THICK, cad, marked, roundtrip, slow
 from tests.support.sampling import full_only, sized
-
-
-class Blocking:
-    """An AsyncClient on a new event loop for every call, as some trainers use it."""
-
-    def __init__(self, client):
-        self.client = client
-
-    def __getattr__(self, name):
-        method = getattr(vars(self)["client"], name)
-        return lambda *arguments, **options: asyncio.run(method(*arguments, **options))
-
-
-def blocking_async_client(*arguments, **options):
-    return Blocking(AsyncClient(*arguments, **options))
 
 
 @pytest.fixture(params=[Client, blocking_async_client], ids=["sync", "async"])

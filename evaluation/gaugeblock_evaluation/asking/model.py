@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import openai
 import tenacity
 
-from gaugeblock import GaugeblockError
+from gaugeblock import GaugeblockError, tls
 from gaugeblock.replies import check_reply, reply_text
 from gaugeblock.text import printable
 from gaugeblock.turns import REFUSALS
@@ -108,6 +108,8 @@ class Model:
                 raise ModelUnusable(f"the model's server answered {said}. {_HINTS[status]}") from None
             raise CallFailed(said, status) from None
         except openai.APIError as error:
+            if why := tls.lasting_failure(error):
+                raise ModelUnusable(f"no secure connection to the model's server: {why}") from None
             raise CallFailed(self._shown(f"{error} {error.__cause__ or ''}".strip())) from None
         except UnicodeError:
             raise CallFailed("the prompt or the key holds characters that cannot be sent", 400) from None

@@ -4,42 +4,46 @@ import contextlib
 import functools
 import math
 import re
-from collections.abc import AsyncIterator, Callable
-from typing import Any, TypeAlias
+from collections.abc import AsyncGenerator, Callable
+from typing import Any
 
 import prometheus_client
 from fastapi import FastAPI, Request, Response
-from fastapi.responses import PlainTextResponse, StreamingResponse
-from starlette.exceptions import HTTPException
+from fastapi.responses import PlainTextResponse
 
 from gaugeblock import Result, __version__
-from gaugeblock.errors import FieldError, InvalidFields
-from gaugeblock.text import printable
+from gaugeblock.errors import InvalidFields
 from gaugeblock_service.api import problems, schema
-from gaugeblock_service.api.bodies import BodyReader
+from gaugeblock_service.api.bodies import BodyReader, Contents, batch_contents
 from gaugeblock_service.api.gate import Gate
-from gaugeblock_service.api.problems import AsciiResponse, Problem, ascii_json
+from gaugeblock_service.api.jobs import job_routes
+from gaugeblock_service.api.outbox import Outbox, while_connected
+from gaugeblock_service.api.problems import AsciiResponse, Problem
 from gaugeblock_service.dispatcher import Batch, Dispatcher, QueueFull
 from gaugeblock_service.info import describe
+from gaugeblock_service.jobs.contents import indexed
+from gaugeblock_service.jobs.desk import Desk
 from gaugeblock_workers.jobs import LANES
 
-_Contents: TypeAlias = tuple[list[Any], dict[str, Any]]
 _PREFERRED_WAIT = re.compile(r"\bwait\s*=\s*([0-9]{1,9})\b", re.IGNORECASE)
 
 
 def create_app(dispatcher: Dispatcher) -> FastAPI:
-    settings, bodies = dispatcher.settings, BodyReader(dispatcher.settings)
+    settings, bodies, outbox = dispatcher.settings, BodyReader(dispatcher.settings), Outbox()
     app = FastAPI(
         title="Gaugeblock",
         summary="Rewards for CadQuery programs, by spec or by reference, and for text round trips.",
         version=__version__,
         redoc_url=None,
-        exception_handlers={HTTPException: problems.handle, Exception: problems.handle},
+        exception_handlers=problems.HANDLERS,
     )
+    app.state.desk = desk = Desk(dispatcher)
+    app.add_middleware(outbox.counting)
     app.add_middleware(Gate, callers=settings.callers, metrics=dispatcher.metrics)
 
-    async def admit(request: Request, batch_in: Callable[[Any], _Contents]) -> Batch:
+    async def admit(request: Request, batch_in: Callable[[Any], Contents]) -> Batch:
         async with bodies.document(request) as document:
+            outbox.check_room(request.scope["caller"])
             try:
                 items, references = batch_in(document)
                 return await dispatcher.admit(items, request.scope["caller"], references, _max_wait(request))
@@ -48,17 +52,21 @@ def create_app(dispatcher: Dispatcher) -> FastAPI:
             except QueueFull as full:
                 raise Problem(429, str(full)) from None
 
-    async def lines(batch: Batch) -> AsyncIterator[bytes]:
+    async def collect(request: Request, batch: Batch) -> list[Result]:
+        async with while_connected(request.receive):
+            return await dispatcher.collect(batch)
+
+    async def lines(batch: Batch) -> AsyncGenerator[bytes]:
         async with contextlib.aclosing(dispatcher.stream(batch, patient=True)) as stream:
             async for some in stream:
-                yield b"".join(ascii_json({"index": index, **r.model_dump()}) + b"\n" for index, r in some)
+                yield b"".join(indexed(index, result) + b"\n" for index, result in some)
 
     @app.post(
         "/score", response_model=Result, responses=schema.SCORE_RESPONSES, openapi_extra=schema.SCORE_BODY
     )
     async def score(request: Request) -> Response:
         """Score one submission. Whatever the model wrote, the answer is a 200 with a reward."""
-        [result] = await dispatcher.collect(await admit(request, lambda body: ([body], {})))
+        [result] = await collect(request, await admit(request, lambda body: ([body], {})))
         if result.status == "invalid":
             raise Problem.invalid(*result.errors)
         if result.status != "scored":
@@ -76,10 +84,12 @@ def create_app(dispatcher: Dispatcher) -> FastAPI:
 
         With `Accept: application/x-ndjson`, one result a line as each finishes, with its `index`.
         """
-        batch = await admit(request, lambda body: _batch(body, settings.max_batch))
+        batch = await admit(request, lambda body: batch_contents(body, settings.max_batch))
         if schema.NDJSON in request.headers.get("accept", "").lower():
-            return StreamingResponse(lines(batch), media_type=schema.NDJSON)
-        return AsciiResponse({"results": [result.model_dump() for result in await dispatcher.collect(batch)]})
+            return outbox.stream(batch.caller, lines(batch), schema.NDJSON)
+        return AsciiResponse({"results": [result.model_dump() for result in await collect(request, batch)]})
+
+    app.include_router(job_routes(desk, bodies, outbox, settings.max_batch))
 
     @app.get("/healthz")
     async def healthz() -> dict[str, str]:
@@ -112,18 +122,3 @@ def _max_wait(request: Request) -> float:
     """A client that would hang up before max_wait says so with RFC 7240's `Prefer: wait=SECONDS`."""
     preferred = _PREFERRED_WAIT.search(request.headers.get("prefer", ""))
     return int(preferred[1]) if preferred else math.inf
-
-
-def _batch(body: Any, most: int) -> _Contents:
-    if not isinstance(body, dict) or not isinstance(items := body.get("items"), list):
-        raise InvalidFields(FieldError("items", 'should be a list, as in {"items": [...]}'))
-    if unknown := [name for name in body if name not in ("items", "references")]:
-        raise InvalidFields(FieldError(printable(unknown[0], 80), "unknown field"))
-    if len(items) > most:
-        raise Problem(
-            413,
-            f"items: a batch holds at most {most}, and this one has {len(items)} (max_batch sets the limit)",
-        )
-    if not isinstance(references := body.get("references"), dict | None):
-        raise InvalidFields(FieldError("references", 'should be an object, as in {"name": {"step": "..."}}'))
-    return items, references or {}

@@ -3,33 +3,42 @@
 import asyncio
 import contextlib
 import json
+from collections import Counter
 from collections.abc import AsyncIterator
-from typing import Any
+from typing import Any, TypeAlias
 
 from fastapi import Request
 from starlette.requests import ClientDisconnect
 
+from gaugeblock.errors import FieldError, InvalidFields
 from gaugeblock.limits import KIB, MIB
+from gaugeblock.text import printable
 from gaugeblock_service.api.problems import Problem
 from gaugeblock_service.settings import Settings
 
 # A byte limit alone does not bound memory: 33 MiB of `[{},{},...]` parses to 878 MB.
 MAX_VALUES = 500_000
-_BODIES_AT_ONCE = 8
+_BODIES_AT_ONCE, _MOST_PARTS = 8, 4
 _SMALL_BYTES = 64 * KIB
 _HANG_UP = {"Connection": "close"}
+
+Contents: TypeAlias = tuple[list[Any], dict[str, Any]]
+"""A batch's items and references."""
 
 
 class BodyReader:
     def __init__(self, settings: Settings) -> None:
         self._most_bytes = settings.max_body_mb * MIB
         self._timeout = settings.body_timeout
-        self._spare_bytes = _BODIES_AT_ONCE * max(self._most_bytes, 32 * MIB)
+        # Each caller has a fixed part, since one could fill a pool for all.
+        parts = min(len(set(settings.callers.values())) or 1, _MOST_PARTS)
+        self._most_held = _BODIES_AT_ONCE * max(self._most_bytes, 32 * MIB) // parts
+        self._held = Counter[str | None]()
         self._large_turn = asyncio.Lock()
 
     @contextlib.asynccontextmanager
     async def document(self, request: Request) -> AsyncIterator[Any]:
-        """The parsed body. Its bytes count against a budget shared by all requests until the block ends."""
+        """The parsed body. Its bytes count against its caller's budget until the block ends."""
         self._check_headers(request)
         body = bytearray()
         try:
@@ -40,7 +49,7 @@ class BodyReader:
                 async with self._large_turn:  # parsed, a body can take several times its size
                     yield await asyncio.to_thread(_parse, body)
         finally:
-            self._spare_bytes += len(body)
+            self._held[request.scope.get("caller")] -= len(body)
 
     def _check_headers(self, request: Request) -> None:
         media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
@@ -52,14 +61,15 @@ class BodyReader:
             raise self._too_large()
 
     async def _receive(self, request: Request, body: bytearray) -> None:
+        caller = request.scope.get("caller")
         try:
             async with asyncio.timeout(self._timeout):
                 async for chunk in request.stream():
                     if len(body) + len(chunk) > self._most_bytes:
                         raise self._too_large()
-                    if len(chunk) > self._spare_bytes:
-                        raise Problem(429, "too many large bodies are arriving at once")
-                    self._spare_bytes -= len(chunk)
+                    if self._held[caller] + len(chunk) > self._most_held:
+                        raise Problem(429, "too many large bodies of yours are arriving at once")
+                    self._held[caller] += len(chunk)
                     body += chunk
         except TimeoutError:
             raise Problem(
@@ -73,6 +83,22 @@ class BodyReader:
 
     def _too_large(self) -> Problem:
         return Problem(413, f"the body is over {self._most_bytes // MIB} MiB (max_body_mb sets the limit)")
+
+
+def batch_contents(body: Any, most: int) -> Contents:
+    """Raises InvalidFields."""
+    if not isinstance(body, dict) or not isinstance(items := body.get("items"), list):
+        raise InvalidFields(FieldError("items", 'should be a list, as in {"items": [...]}'))
+    if unknown := [name for name in body if name not in ("items", "references")]:
+        raise InvalidFields(FieldError(printable(unknown[0], 80), "unknown field"))
+    if len(items) > most:
+        raise Problem(
+            413,
+            f"items: a batch holds at most {most}, and this one has {len(items)} (max_batch sets the limit)",
+        )
+    if not isinstance(references := body.get("references"), dict | None):
+        raise InvalidFields(FieldError("references", 'should be an object, as in {"name": {"step": "..."}}'))
+    return items, references or {}
 
 
 def _parse(body: bytearray) -> Any:

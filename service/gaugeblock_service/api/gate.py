@@ -17,8 +17,9 @@ from gaugeblock_service.metrics import Metrics
 log = logging.getLogger(__name__)
 
 OPEN_ROUTES = {"/healthz", "/readyz", "/docs", "/openapi.json"}
-_ROUTES = OPEN_ROUTES | {"/score", "/score/batch", "/info", "/metrics"}
+_ROUTES = OPEN_ROUTES | {"/score", "/score/batch", "/jobs", "/info", "/metrics"}
 _POLLED_ROUTES = {"/healthz", "/readyz", "/metrics"}
+_JOB_ROUTE = re.compile(r"/jobs/[^/]+(/results)?")
 _REQUEST_ID = re.compile(r"[\w.-]{1,64}", re.ASCII)
 
 
@@ -37,7 +38,7 @@ class Gate:
         if not _REQUEST_ID.fullmatch(request_id := headers.get("x-request-id", "")):
             request_id = uuid.uuid4().hex[:16]
         # Only known paths are logged: any other is the caller's text, and might hold a token.
-        route = scope["path"] if scope["path"] in _ROUTES else "other"
+        route = scope["path"] if scope["path"] in _ROUTES else _pattern_of(scope["path"])
         scope["caller"] = caller = self._identify(headers.get("authorization", ""))
 
         async def send_with_id(message: Message) -> None:
@@ -68,3 +69,7 @@ class Gate:
         offered = hashlib.sha256(token.strip().encode("latin-1")).digest()
         matches = [name for digest, name in self._callers.items() if hmac.compare_digest(digest, offered)]
         return matches[0] if matches and scheme.lower() == "bearer" else None
+
+
+def _pattern_of(path: str) -> str:
+    return f"/jobs/{{id}}{job[1] or ''}" if (job := _JOB_ROUTE.fullmatch(path)) else "other"

@@ -6,13 +6,16 @@ from http import HTTPStatus
 from typing import Any
 
 from fastapi import Request, Response
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
 from gaugeblock.submissions import FieldError
 
 PROBLEM_TYPE = "application/problem+json"
 _RETRY_AFTER_SECONDS = 1
+_CALLER_LEFT = 499  # only for logs and metrics, as in nginx
 
 
 def ascii_json(content: Any) -> bytes:
@@ -32,9 +35,11 @@ class Problem(HTTPException):
         detail: str,
         errors: Sequence[FieldError] = (),
         headers: Mapping[str, str] | None = None,
+        limit: str | None = None,
     ) -> None:
+        """`limit` names one that a prompt retry would meet again."""
         super().__init__(status, detail, headers)
-        self.errors = errors
+        self.errors, self.limit = errors, limit
 
     @classmethod
     def invalid(cls, *errors: FieldError) -> "Problem":
@@ -44,7 +49,7 @@ class Problem(HTTPException):
 def problem_response(error: HTTPException) -> Response:
     status, headers = error.status_code, dict(error.headers or {})
     if status in (429, 503):
-        headers["Retry-After"] = str(_RETRY_AFTER_SECONDS)
+        headers.setdefault("Retry-After", str(_RETRY_AFTER_SECONDS))
     content = {
         "type": "about:blank",
         "title": HTTPStatus(status).phrase,
@@ -53,10 +58,21 @@ def problem_response(error: HTTPException) -> Response:
     }
     if isinstance(error, Problem) and error.errors:
         content["errors"] = [field._asdict() for field in error.errors]
+    if isinstance(error, Problem) and error.limit:
+        content["limit"] = error.limit
     return AsciiResponse(content, status, headers, PROBLEM_TYPE)
 
 
 async def handle(request: Request, error: Exception) -> Response:
-    if not isinstance(error, HTTPException):
+    if isinstance(error, ClientDisconnect):
+        return Response(status_code=_CALLER_LEFT)
+    if isinstance(error, RequestValidationError):
+        error = Problem.invalid(*(FieldError(str(each["loc"][-1]), each["msg"]) for each in error.errors()))
+    elif not isinstance(error, HTTPException):
         error = Problem(500, "the service failed; its log says why")
     return problem_response(error)
+
+
+HANDLERS: dict[Any, Any] = dict.fromkeys(
+    (HTTPException, RequestValidationError, ClientDisconnect, Exception), handle
+)

@@ -4,7 +4,7 @@ from typing import Any
 
 from fastapi import FastAPI
 from fastapi.openapi.utils import get_openapi
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from pydantic.json_schema import models_json_schema
 
 from gaugeblock import Result
@@ -19,11 +19,12 @@ EXAMPLES = {name: kind.example for name, kind in registry.KINDS.items()}
 _PROBLEMS = {
     400: "The body is not JSON.",
     401: "The bearer token is missing or wrong.",
+    404: "The caller has no such job. It may have expired.",
     408: "The body arrived too slowly.",
     413: "The body or the batch is over its limit.",
     415: "The body was not sent as JSON.",
     422: "A field is wrong, and `errors` names it.",
-    429: "The queue is full. Retry after `Retry-After` seconds.",
+    429: "The caller has all the work or results that it may. Retry after `Retry-After` seconds.",
     503: "The service cannot score now. There is no reward, which is not a 0. Retry.",
 }
 _REF = "#/components/schemas/{model}"
@@ -34,12 +35,22 @@ class BatchResults(BaseModel):
     results: list[Result]
 
 
+class IndexedResult(Result):
+    index: int = Field(description="Of its item in the job's `items`.")
+
+
+class JobResults(BaseModel):
+    results: list[IndexedResult]
+    next: int = Field(description="The `after` of the next page.")
+
+
 class ProblemDetails(BaseModel):
     type: str
     title: str
     status: int
     detail: str
     errors: list[dict[str, str]] = []
+    limit: str | None = None
 
 
 def problems(*statuses: int) -> dict[int | str, dict[str, Any]]:
@@ -54,7 +65,7 @@ def _request_body(schema: dict[str, Any], examples: dict[str, Any]) -> dict[str,
 
 
 SCORE_BODY = _request_body(_SUBMISSION, EXAMPLES)
-SCORE_RESPONSES = problems(*_PROBLEMS)
+SCORE_RESPONSES = problems(*sorted(_PROBLEMS.keys() - {404}))
 BATCH_BODY = _request_body(
     {
         "type": "object",
@@ -71,7 +82,11 @@ BATCH_BODY = _request_body(
     },
     {"One of each kind": {"items": list(EXAMPLES.values())}},
 )
-BATCH_RESPONSES = {200: {"content": {NDJSON: {}}}, **problems(*sorted(_PROBLEMS.keys() - {503}))}
+BATCH_RESPONSES = {200: {"content": {NDJSON: {}}}, **problems(*sorted(_PROBLEMS.keys() - {404, 503}))}
+_LOCATION = {"Location": {"description": "The job's path.", "schema": {"type": "string"}}}
+NEW_JOB_RESPONSES = {202: {"description": "The job is kept.", "headers": _LOCATION}, **SCORE_RESPONSES}
+JOB_RESPONSES = problems(401, 404, 422, 503)
+JOB_PAGE_RESPONSES = problems(401, 404, 422, 429, 503)
 
 
 def document(app: FastAPI) -> dict[str, Any]:

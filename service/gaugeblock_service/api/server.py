@@ -1,5 +1,6 @@
 """Running the front door."""
 
+import asyncio
 import contextlib
 import gc
 import ipaddress
@@ -14,6 +15,7 @@ import uvicorn
 from gaugeblock_service.api.app import create_app
 from gaugeblock_service.api.protocol import bounded_protocol
 from gaugeblock_service.dispatcher import Dispatcher
+from gaugeblock_service.jobs.desk import Desk
 from gaugeblock_service.queues.embedded import EmbeddedQueue
 from gaugeblock_service.queues.rq import RqQueue
 from gaugeblock_service.settings import BadSettings, Settings
@@ -23,6 +25,33 @@ log = logging.getLogger(__name__)
 
 _BACKLOG = 8192
 _KEEP_ALIVE_SECONDS = 75
+_HANG_UP_SECONDS = 2
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, dispatcher: Dispatcher, desk: Desk) -> None:
+        super().__init__(config)
+        self._dispatcher, self._desk = dispatcher, desk
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        self._desk.start()
+        await super().startup(sockets)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """Ends what outstays its time by hanging up. uvicorn would cancel it, with a traceback."""
+        settings = self._dispatcher.settings
+        self._dispatcher.stop()
+        handing_over = asyncio.create_task(self._desk.stop())
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(settings.max_wait + settings.body_timeout + 1):
+                await super().shutdown(sockets)
+        await handing_over
+        if connections := list(self.server_state.connections):
+            log.warning("hanging up on callers, to stop", extra={"connections": len(connections)})
+        for connection in connections:
+            connection.transport.abort()
+        if self.server_state.tasks:
+            await asyncio.wait(self.server_state.tasks, timeout=_HANG_UP_SECONDS)
 
 
 def serve(settings: Settings) -> None:
@@ -34,8 +63,9 @@ def serve(settings: Settings) -> None:
         if not settings.redis_url:
             log.info("starting slots and testing their jails", extra={"slots": settings.slots})
         with RqQueue(settings) if settings.redis_url else EmbeddedQueue(settings) as queue:
+            app = create_app(dispatcher := Dispatcher(queue, settings))
             config = uvicorn.Config(
-                create_app(Dispatcher(queue, settings)),
+                app,
                 log_config=None,
                 access_log=False,
                 lifespan="off",
@@ -43,13 +73,15 @@ def serve(settings: Settings) -> None:
                 http=bounded_protocol(settings.body_timeout),
                 backlog=_BACKLOG,
                 timeout_keep_alive=_KEEP_ALIVE_SECONDS,
-                timeout_graceful_shutdown=int(settings.max_wait + settings.body_timeout) + 1,
             )
             host, port = listener.getsockname()[:2]
             url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-            log.info("serving", extra={"url": url, "docs": f"{url}/docs", "queue": queue.name})
+            access = "by token" if settings.tokens else "open to all who reach it"
+            log.info(
+                "serving", extra={"url": url, "docs": f"{url}/docs", "queue": queue.name, "access": access}
+            )
             gc.freeze()  # or a large batch would have the collector walk every imported module, repeatedly
-            uvicorn.Server(config).run([listener])
+            _Server(config, dispatcher, app.state.desk).run([listener])
 
 
 def _leave(*_: object) -> None:

@@ -9,10 +9,13 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from gaugeblock import Client
+from gaugeblock_service import variables
 from gaugeblock_service.local import LocalScorer
 from gaugeblock_service.settings import Settings
 
 LOCAL_SETTINGS = ("slots", "sandbox", "reuse", "exec_timeout", "measure_timeout", "draw_timeout", "mem_mb")
+# These have no flags here, but a LocalScorer reads their variables.
+_ALSO_LOCAL = {"max_queued", "max_wait", "max_batch", "cache", "cache_size", "cache_ttl", *variables.SLOTS}
 
 Url = Annotated[
     str | None,
@@ -21,12 +24,25 @@ Url = Annotated[
 Deadline = Annotated[
     float, typer.Option(min=0.1, help="With --url, seconds to go on retrying without getting any result.")
 ]
+Jobs = Annotated[
+    bool,
+    typer.Option(
+        "--jobs",
+        help="With --url, send a file as jobs, which go on if this stops. Run again to collect them.",
+    ),
+]
 
 
 def open_scorer(
     settings: Settings, url: str | None, deadline: float
 ) -> contextlib.closing[Client | LocalScorer]:
     """Local slots start on first use, so a run with nothing left to score never waits for them."""
+    if url is None:
+        idle = variables.without_effect(settings, {*LOCAL_SETTINGS, *_ALSO_LOCAL}, "it is for a service")
+    else:
+        idle = variables.without_effect(settings, {"token"}, "with --url, the service's own settings count")
+    for warning in idle:
+        typer.echo(f"gaugeblock: {warning}", err=True)
     if url is not None:
         return contextlib.closing(Client(url, deadline=deadline))
     return contextlib.closing(

@@ -8,7 +8,7 @@ OTHER_PYTHONS = $(filter-out $(shell $(BIN)/python -c 'import sys; print("%d.%d"
 # One import compiles the small part of verifiers' dependencies that every test run would compile again.
 WRITING_BYTECODE := env -u PYTHONDONTWRITEBYTECODE
 
-.PHONY: serve test test-full pytest test-docker image bench soak lint format constraints
+.PHONY: serve test test-full pytest test-page test-docker image bench soak lint format constraints
 .PHONY: service-packages test-packages browser-packages
 
 serve: $(VENV)/.service  ## Set up and run the service. Flags go in ARGS.
@@ -27,6 +27,9 @@ test-python-%:  ## The tests of `make test` on one Python, as in test-python-3.1
 pytest:
 	@$(MAKE) --no-print-directory --jobs=2 $(VENV)/.verifiers $(LEGACY)/.ready
 	$(WRITING_BYTECODE) $(BIN)/pytest --numprocesses 4 --dist loadgroup $(SCOPE) $(ARGS)
+
+test-page: browser-packages $(VENV)/.dev  ## Test the page, also in Chromium.
+	$(BIN)/pytest --full tests/page $(ARGS)
 
 test-docker: $(VENV)/.dev  ## Test the containers, building the image if there is none.
 	docker image inspect gaugeblock >/dev/null 2>&1 || $(MAKE) image

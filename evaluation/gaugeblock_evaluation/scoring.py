@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from gaugeblock import Result
+from gaugeblock import Client, Result
 from gaugeblock.scorer import BlockingScorer
 from gaugeblock_evaluation.answer_folders import AnswerFolder
 from gaugeblock_evaluation.answers import Answer, Choices, count_answers, read_answers, recorded_rules
+from gaugeblock_evaluation.as_jobs import score_as_jobs
 from gaugeblock_evaluation.resume import ResultsFile
 from gaugeblock_evaluation.rows import dump_row
 from gaugeblock_evaluation.stream import require_ready, score_in_order
@@ -25,13 +26,17 @@ class Tally:
 
 
 class FileRun:
-    def __init__(self, path: Path | AnswerFolder, choices: Choices, service: BlockingScorer) -> None:
+    def __init__(
+        self, path: Path | AnswerFolder, choices: Choices, service: BlockingScorer, *, as_jobs: bool = False
+    ) -> None:
+        """`as_jobs` needs a Client."""
         self.rows = count_answers(path)
         self.tally = Tally()
         self.on_result: Callable[[Answer, Result], None] = lambda *_: None
         self.on_bad_reference: Callable[[Answer, Result], None] = lambda *_: None
         """Called for the first answer to each."""
         self._path, self._choices, self._service = path, choices, service
+        self._as_jobs = as_jobs
         self._out: Path | None = None
         self._still_bad: dict[str, bool] = {}
 
@@ -70,7 +75,11 @@ class FileRun:
         return self._still_bad[reference]
 
     def _scored(self, answers: Iterable[Answer]) -> Iterator[bytes]:
-        for answer, result in score_in_order(answers, self._service):
+        if self._as_jobs and isinstance(self._service, Client):
+            scored = score_as_jobs(answers, self._answers, self._service)
+        else:
+            scored = score_in_order(answers, self._service)
+        for answer, result in scored:
             self._note(answer, result)
             yield dump_row(answer, result, self.rows, self._out)
 

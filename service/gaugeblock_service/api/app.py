@@ -12,17 +12,18 @@ from fastapi import FastAPI, Request, Response
 from fastapi.responses import PlainTextResponse
 
 from gaugeblock import Result, __version__
-from gaugeblock.errors import InvalidFields
 from gaugeblock_service.api import problems, schema
 from gaugeblock_service.api.bodies import BodyReader, Contents, batch_contents
 from gaugeblock_service.api.gate import Gate
 from gaugeblock_service.api.jobs import job_routes
-from gaugeblock_service.api.outbox import Outbox, while_connected
+from gaugeblock_service.api.outbox import Outbox
 from gaugeblock_service.api.problems import AsciiResponse, Problem
-from gaugeblock_service.dispatcher import Batch, Dispatcher, QueueFull
+from gaugeblock_service.api.replies import as_problems, results_of, sole_score
+from gaugeblock_service.dispatcher import Batch, Dispatcher
 from gaugeblock_service.info import describe
 from gaugeblock_service.jobs.contents import indexed
 from gaugeblock_service.jobs.desk import Desk
+from gaugeblock_service.page.routes import page_routes
 from gaugeblock_workers.jobs import LANES
 
 _PREFERRED_WAIT = re.compile(r"\bwait\s*=\s*([0-9]{1,9})\b", re.IGNORECASE)
@@ -32,7 +33,7 @@ def create_app(dispatcher: Dispatcher) -> FastAPI:
     settings, bodies, outbox = dispatcher.settings, BodyReader(dispatcher.settings), Outbox()
     app = FastAPI(
         title="Gaugeblock",
-        summary="Rewards for CadQuery programs, by spec or by reference, and for text round trips.",
+        summary="Rewards for CAD programs, by spec, reference or requirements, and for text round trips.",
         version=__version__,
         redoc_url=None,
         exception_handlers=problems.HANDLERS,
@@ -44,17 +45,9 @@ def create_app(dispatcher: Dispatcher) -> FastAPI:
     async def admit(request: Request, batch_in: Callable[[Any], Contents]) -> Batch:
         async with bodies.document(request) as document:
             outbox.check_room(request.scope["caller"])
-            try:
+            with as_problems():
                 items, references = batch_in(document)
                 return await dispatcher.admit(items, request.scope["caller"], references, _max_wait(request))
-            except InvalidFields as invalid:
-                raise Problem.invalid(*invalid.errors) from None
-            except QueueFull as full:
-                raise Problem(429, str(full)) from None
-
-    async def collect(request: Request, batch: Batch) -> list[Result]:
-        async with while_connected(request.receive):
-            return await dispatcher.collect(batch)
 
     async def lines(batch: Batch) -> AsyncGenerator[bytes]:
         async with contextlib.aclosing(dispatcher.stream(batch, patient=True)) as stream:
@@ -66,12 +59,8 @@ def create_app(dispatcher: Dispatcher) -> FastAPI:
     )
     async def score(request: Request) -> Response:
         """Score one submission. Whatever the model wrote, the answer is a 200 with a reward."""
-        [result] = await collect(request, await admit(request, lambda body: ([body], {})))
-        if result.status == "invalid":
-            raise Problem.invalid(*result.errors)
-        if result.status != "scored":
-            raise Problem(503, result.detail)
-        return AsciiResponse(result.model_dump())
+        batch = await admit(request, lambda body: ([body], {}))
+        return AsciiResponse((await sole_score(batch, dispatcher, request)).model_dump())
 
     @app.post(
         "/score/batch",
@@ -87,9 +76,12 @@ def create_app(dispatcher: Dispatcher) -> FastAPI:
         batch = await admit(request, lambda body: batch_contents(body, settings.max_batch))
         if schema.NDJSON in request.headers.get("accept", "").lower():
             return outbox.stream(batch.caller, lines(batch), schema.NDJSON)
-        return AsciiResponse({"results": [result.model_dump() for result in await collect(request, batch)]})
+        results = await results_of(batch, dispatcher, request)
+        return AsciiResponse({"results": [result.model_dump() for result in results]})
 
     app.include_router(job_routes(desk, bodies, outbox, settings.max_batch))
+    if settings.page:
+        app.include_router(page_routes(dispatcher, bodies))
 
     @app.get("/healthz")
     async def healthz() -> dict[str, str]:

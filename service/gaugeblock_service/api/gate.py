@@ -13,12 +13,13 @@ from structlog.contextvars import bound_contextvars
 
 from gaugeblock_service.api.problems import Problem, problem_response
 from gaugeblock_service.metrics import Metrics
+from gaugeblock_service.page import paths as page
 
 log = logging.getLogger(__name__)
 
-OPEN_ROUTES = {"/healthz", "/readyz", "/docs", "/openapi.json"}
-_ROUTES = OPEN_ROUTES | {"/score", "/score/batch", "/jobs", "/info", "/metrics"}
-_POLLED_ROUTES = {"/healthz", "/readyz", "/metrics"}
+OPEN_ROUTES = {"/healthz", "/readyz", "/docs", "/openapi.json"} | page.OPEN
+_ROUTES = OPEN_ROUTES | {"/score", "/score/batch", "/jobs", "/info", "/metrics"} | page.ALL
+_POLLED_ROUTES = {"/healthz", "/readyz", "/metrics"} | page.QUIET
 _JOB_ROUTE = re.compile(r"/jobs/[^/]+(/results)?")
 _REQUEST_ID = re.compile(r"[\w.-]{1,64}", re.ASCII)
 

@@ -6,12 +6,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Header, Query, Request, Response
 
-from gaugeblock import Job, Unavailable, UnknownJob
-from gaugeblock.errors import InvalidFields
+from gaugeblock import Job, UnknownJob
 from gaugeblock_service.api import schema
 from gaugeblock_service.api.bodies import BodyReader, batch_contents
 from gaugeblock_service.api.outbox import Outbox, while_connected
 from gaugeblock_service.api.problems import AsciiResponse, Problem
+from gaugeblock_service.api.replies import as_problems
 from gaugeblock_service.jobs.desk import Desk, TooLarge
 from gaugeblock_service.jobs.store import RedisFull, StorageFull
 
@@ -78,19 +78,16 @@ def job_routes(desk: Desk, bodies: BodyReader, outbox: Outbox, max_batch: int) -
 
 @contextlib.contextmanager
 def _as_problems() -> Iterator[None]:
-    try:
-        yield
-    except InvalidFields as invalid:
-        raise Problem.invalid(*invalid.errors) from None
-    except UnknownJob as unknown:
-        raise Problem(404, str(unknown)) from None
-    except TooLarge as large:
-        raise Problem(413, str(large)) from None
-    except StorageFull as full:
-        raise Problem(429, str(full), headers=_NO_ROOM, limit="job_storage_mb") from None
-    except RedisFull as full:
-        raise Problem(503, str(full), headers=_NO_ROOM, limit="maxmemory") from None
-    except Unavailable as outage:
-        raise Problem(503, str(outage)) from None
-    except RecursionError:
-        raise Problem(400, "the body is nested too deeply") from None
+    with as_problems():
+        try:
+            yield
+        except UnknownJob as unknown:
+            raise Problem(404, str(unknown)) from None
+        except TooLarge as large:
+            raise Problem(413, str(large)) from None
+        except StorageFull as full:
+            raise Problem(429, str(full), headers=_NO_ROOM, limit="job_storage_mb") from None
+        except RedisFull as full:
+            raise Problem(503, str(full), headers=_NO_ROOM, limit="maxmemory") from None
+        except RecursionError:
+            raise Problem(400, "the body is nested too deeply") from None

@@ -20,10 +20,16 @@ BAD_LINES_EXIT = 3
 
 
 def score_rows(
-    file: Path, out: Path | None, choices: Choices, service: Client | LocalScorer, overwrite: bool
+    file: Path,
+    out: Path | None,
+    choices: Choices,
+    service: Client | LocalScorer,
+    overwrite: bool,
+    *,
+    as_jobs: bool,
 ) -> None:
     source = _source(file, out, choices)
-    run = FileRun(source, choices, service)
+    run = FileRun(source, choices, service, as_jobs=as_jobs)
 
     def where(answer: Answer) -> str:
         if isinstance(source, AnswerFolder):

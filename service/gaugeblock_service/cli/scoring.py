@@ -27,7 +27,7 @@ from gaugeblock_service.cli.file_runs import BAD_LINES_EXIT, score_rows
 from gaugeblock_service.cli.files import Overwrite, check_replaceable, plain_errors
 from gaugeblock_service.cli.inspection import show_inspection
 from gaugeblock_service.cli.options import with_settings
-from gaugeblock_service.cli.scorers import LOCAL_SETTINGS, Deadline, Url, open_scorer
+from gaugeblock_service.cli.scorers import LOCAL_SETTINGS, Deadline, Jobs, Url, open_scorer
 from gaugeblock_service.settings import Settings
 
 __all__ = ["BAD_LINES_EXIT", "commands", "score"]
@@ -112,6 +112,7 @@ def score(
             help="Where the paths in a file's rows start. Default: its folder, or where results were scored.",
         ),
     ] = None,
+    jobs: Jobs = False,
 ) -> None:
     """Inspect one CAD answer, or score many of any kind. Exits with 3 if some lines or references are bad."""
     rules: dict[str, object] = {"scorer": scorer, "extraction": extraction, "reward": reward}
@@ -132,6 +133,8 @@ def score(
         raise typer.BadParameter(f"does not go with {targeted[0]}", param_hint=targeted[1])
     if single and out:
         raise typer.BadParameter("is for a file of answers; for one answer, use --json", param_hint="--out")
+    if jobs and (single or url is None):
+        raise typer.BadParameter("is for a file of answers, with --url", param_hint="--jobs")
     if drawing and not single:
         raise typer.BadParameter("is for one answer; for a file, use --drawings", param_hint="--drawing")
     if drawings and single:
@@ -150,7 +153,7 @@ def score(
                 reference=pairing if reference else None,
                 requirements=pairing if requirements else None,
             )
-            score_rows(file, out, choices, service, overwrite)
+            score_rows(file, out, choices, service, overwrite, as_jobs=jobs)
             return
         inputs = [path for path in (file, target) if path and path.exists()]
         if drawing:

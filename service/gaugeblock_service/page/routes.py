@@ -1,18 +1,17 @@
 """The page's routes. They serve the page alone, and are no part of the API."""
 
 import asyncio
-import contextlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
 from gaugeblock import Unavailable, __version__
-from gaugeblock.errors import FieldError, InvalidFields
+from gaugeblock.errors import FieldError
 from gaugeblock_service.api.bodies import BodyReader
-from gaugeblock_service.api.outbox import while_connected
 from gaugeblock_service.api.problems import AsciiResponse, Problem
-from gaugeblock_service.dispatcher import Batch, Dispatcher, QueueFull
+from gaugeblock_service.api.replies import as_problems, sole_score
+from gaugeblock_service.dispatcher import Batch, Dispatcher
 from gaugeblock_service.page import answers, files, history, paths, trying
 from gaugeblock_service.page.recorder import Recorder
 from gaugeblock_service.queues.base import Usage
@@ -28,7 +27,7 @@ def page_routes(dispatcher: Dispatcher, bodies: BodyReader) -> APIRouter:
 
     async def from_shelf(request: Request, name: str) -> Any:
         caller = request.scope["caller"]
-        with _as_problems():
+        with as_problems():
             found = settings.recent_answers and await recorder.read(
                 lambda: recorder.shelves.part(caller, name)
             )
@@ -40,13 +39,7 @@ def page_routes(dispatcher: Dispatcher, bodies: BodyReader) -> APIRouter:
         return await dispatcher.admit([submission], request.scope["caller"], references, watched=False)
 
     async def scored(request: Request, batch: Batch) -> Response:
-        async with while_connected(request.receive):
-            [result] = await dispatcher.collect(batch)
-        if result.status == "invalid":
-            raise Problem.invalid(*result.errors)
-        if result.status != "scored":
-            raise Problem(503, result.detail)
-        return _json(result.model_dump())
+        return _json((await sole_score(batch, dispatcher, request)).model_dump())
 
     @router.get(paths.LIVE)
     async def live(request: Request, window: str = "5m") -> Response:
@@ -62,7 +55,7 @@ def page_routes(dispatcher: Dispatcher, bodies: BodyReader) -> APIRouter:
     @router.get(paths.ANSWERS)
     async def recent(request: Request) -> Response:
         caller, most = request.scope["caller"], settings.recent_answers
-        with _as_problems():
+        with as_problems():
             entries = await recorder.read(lambda: recorder.shelves.entries(caller)) if most else []
         listed = [{name: value for name, value in entry.items() if name != "sizes"} for entry in entries]
         return _json({"most": most, "answers": listed})
@@ -79,7 +72,7 @@ def page_routes(dispatcher: Dispatcher, bodies: BodyReader) -> APIRouter:
         if why := answers.why_undrawable(record):
             raise Problem(409, why)
         references = {name: await from_shelf(request, name) for name in record["references"]}
-        with _as_problems():
+        with as_problems():
             batch = await admit(request, {**record["submission"], "drawing": True}, references)
         return await scored(request, batch)
 
@@ -90,14 +83,14 @@ def page_routes(dispatcher: Dispatcher, bodies: BodyReader) -> APIRouter:
     @router.post(paths.REQUIREMENTS)
     async def requirements(request: Request) -> Response:
         async with bodies.document(request) as body:
-            with _as_problems():
+            with as_problems():
                 return _json(await asyncio.to_thread(trying.requirements_in, body))
 
     @router.post(paths.SCORE)
     async def score(request: Request) -> Response:
         """As `/score`, but it stays out of the charts and the recent answers."""
         async with bodies.document(request) as submission:
-            with _as_problems():
+            with as_problems():
                 batch = await admit(request, submission, {})
         return await scored(request, batch)
 
@@ -125,13 +118,3 @@ def _present(dispatcher: Dispatcher) -> dict[str, Any]:
 
 def _json(content: object) -> Response:
     return AsciiResponse(content, headers={**files.HEADERS, "Cache-Control": "no-store"})
-
-
-@contextlib.contextmanager
-def _as_problems() -> Iterator[None]:
-    try:
-        yield
-    except InvalidFields as invalid:
-        raise Problem.invalid(*invalid.errors) from None
-    except Unavailable as error:
-        raise Problem(429 if isinstance(error, QueueFull) else 503, str(error)) from None

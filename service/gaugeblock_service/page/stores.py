@@ -50,7 +50,7 @@ class MemoryStore:
         self._buckets = TLRUCache[Bucket, dict[str, float]](
             float("inf"), lambda bucket, _, __: bucket.expires, time.time
         )
-        self._shelves = TTLCache[str, dict[str, bytes]](float("inf"), SHELF_SECONDS)
+        self._shelves: TTLCache[str, dict[str, bytes]] = TTLCache(float("inf"), SHELF_SECONDS)
 
     def now(self) -> float:
         return time.time()
@@ -112,7 +112,7 @@ class RedisStore:
                 pipeline.multi()
                 if drop:
                     pipeline.hdel(key, *drop)
-                pipeline.hset(key, mapping={**put})
+                pipeline.hset(key, items=[each for pair in put.items() for each in pair])
                 pipeline.expire(key, SHELF_SECONDS)
                 pipeline.execute()
                 return

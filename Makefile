@@ -56,7 +56,8 @@ format: $(VENV)/.dev
 
 constraints: $(VENV)/.dev  ## Pin the dependencies anew, keeping the pins that still fit.
 	$(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 \
-		--extra service --extra dev --extra verifiers --no-header --no-annotate --output-file constraints.txt
+		--extra service --extra dev --extra verifiers --extra build123d \
+		--no-header --no-annotate --output-file constraints.txt
 	echo verifiers==0.3.1 | $(BIN)/uv pip compile pyproject.toml - --quiet --python-version 3.11 \
 		--no-header --no-annotate --output-file constraints-legacy.txt
 

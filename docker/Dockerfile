@@ -9,10 +9,13 @@ RUN apt-get update \
 ENV PATH=/opt/gaugeblock/bin:$PATH PIP_NO_CACHE_DIR=1
 
 # The dependencies have a layer of their own, so that a change to the code rebuilds in seconds.
+# build123d's kernel overwrites CadQuery's. Either serves, but only CadQuery's has VTK, so it goes in last.
 COPY pyproject.toml constraints.txt /source/
 RUN python -c "import tomllib; project = tomllib.load(open('/source/pyproject.toml', 'rb'))['project']; \
-print(*project['dependencies'], *project['optional-dependencies']['service'], sep='\n')" \
-  | pip install --constraint /source/constraints.txt --requirement /dev/stdin
+extras = project['optional-dependencies']; \
+print(*project['dependencies'], *extras['service'], *extras['build123d'], sep='\n')" \
+  | pip install --constraint /source/constraints.txt --requirement /dev/stdin \
+ && pip install --constraint /source/constraints.txt --force-reinstall --no-deps cadquery-ocp
 
 COPY . /source
 RUN touch /source/README.md && pip install --no-deps /source && rm -rf /source

@@ -64,8 +64,9 @@ class Result(_Growing):
     outcome: str | None = None
     cause: str | None = Field(
         default=None,
-        description="Behind some failures: `cut_off`, `python`, `cadquery`, `kernel`, `disk_full` or "
-        "`invalid_solid`. For a right shape out of place: `shifted`, `turned`, `scaled` or `wrong_unit`.",
+        description="Behind some failures: `cut_off`, `python`, `cadquery`, `build123d`, `kernel`, "
+        "`disk_full` or `invalid_solid`. For a right shape out of place: `shifted`, `turned`, `scaled` or "
+        "`wrong_unit`.",
     )
     scorer: str | None = None
     detail: str = ""

@@ -58,6 +58,11 @@ def test_both_kinds_are_scored_behind_every_layer(client):
     assert client.info()["sandbox"] == dict.fromkeys(layers, True)
 
 
+def test_the_image_has_build123d(client):
+    reference = {"code": "result = cq.Workplane().box(1, 2, 3)"}
+    assert client.score_part("result = Box(1, 2, 3)", reference, language="build123d").reward == 1
+
+
 def test_workers_are_confined_and_redis_is_not_published(client):
     for worker in containers("worker"):
         host = worker["HostConfig"]

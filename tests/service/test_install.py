@@ -1,51 +1,20 @@
 """The distribution, installed as a user would into new virtual environments."""
 
 import os
-import shutil
 import signal
 import subprocess
-import sys
 import tarfile
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from tests.support.installs import UV, install, run
 from tests.support.processes import Server, eventually, is_running
-from tests.support.samples import ROOT, cad, roundtrip, slow
+from tests.support.samples import cad, roundtrip, slow
 from tests.support.sampling import full_only
 
 # Together, so that the distribution is built once.
 pytestmark = pytest.mark.xdist_group("embedded")
-
-UV = (sys.executable, "-m", "uv")
-
-
-def run(*command, cwd=None):
-    return subprocess.run(command, cwd=cwd, check=True, stdout=subprocess.PIPE, text=True).stdout
-
-
-@pytest.fixture(scope="module")
-def checkout(tmp_path_factory):
-    """The working tree as a git repository, with a stray secret beside it."""
-    folder = tmp_path_factory.mktemp("checkout")
-    for name in ("client", "workers", "evaluation", "service"):
-        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md", "LICENSE"):
-        shutil.copy(ROOT / name, folder)
-    run("git", "init", "-q", cwd=folder)
-    run("git", "add", ".", cwd=folder)
-    run(
-        "git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-qm", "all", cwd=folder
-    )
-    (folder / ".env").write_text("SECRET=1")
-    run(*UV, "build", "-q", "--python", sys.executable, cwd=folder)
-    return folder
-
-
-def install(folder, requirement):
-    run(*UV, "venv", "-q", "--python", sys.executable, folder)
-    run(*UV, "pip", "install", "-q", "--python", folder, "-c", ROOT / "constraints.txt", requirement)
-    return folder / "bin"
 
 
 def test_the_sdist_ships_no_stray_file(checkout):
@@ -68,9 +37,9 @@ def test_installed_plain_it_is_a_thin_client(checkout, tmp_path, embedded):
 
 
 @pytest.mark.parametrize(("source", "stop"), [("wheel", signal.SIGINT), full_only("git", signal.SIGTERM)])
-def test_installed_whole_it_scores_and_leaves_nothing_behind(checkout, tmp_path, source, stop):
-    url = next(checkout.glob("dist/*.whl")).as_uri() if source == "wheel" else f"git+{checkout.as_uri()}"
-    scripts = install(tmp_path / "venv", f"gaugeblock[service] @ {url}")
+def test_installed_whole_it_scores_and_leaves_nothing_behind(checkout, installed, tmp_path, source, stop):
+    from_git = f"gaugeblock[service] @ git+{checkout.as_uri()}"
+    scripts = installed if source == "wheel" else install(tmp_path / "venv", from_git)
     with Server([scripts / "gaugeblock"], slots=1).wait_for() as server, ThreadPoolExecutor() as pool:
         assert [result["reward"] for result in server.batch([cad(), roundtrip("abcd")])] == [1, 0.5]
         # Here the project shares a folder with the libraries that programs may read.

@@ -4,10 +4,12 @@ from collections.abc import Mapping
 
 from pydantic import Field
 
+from gaugeblock.languages import Language
 from gaugeblock.limits import MAX_MODEL_TEXT_BYTES, MIB
 from gaugeblock.replies import Extraction, Reply, extract_code, is_oversize, reply_text
 from gaugeblock.results import Result
 from gaugeblock.text import printable
+from gaugeblock_workers import libraries
 from gaugeblock_workers.jobs import ProgramJob
 from gaugeblock_workers.sandbox.faults import Cause, Failure, NotBuilt
 from gaugeblock_workers.sandbox.jail import Jail
@@ -23,6 +25,7 @@ class ScriptJob(ProgramJob):
         default=None, description="Why there is nothing to run."
     )
     variable: str | None
+    language: Language | None = None
 
     def take_program(self, completion: Reply, extraction: Extraction = "auto") -> None:
         try:
@@ -34,7 +37,7 @@ class ScriptJob(ProgramJob):
         """The BREP of its part. Raises NotBuilt."""
         if self.failure:
             raise NotBuilt(*self.failure)
-        return jail.build_answer(self.program, self.limits, dialects={"variable": self.variable})
+        return libraries.build_answer(self.program, self.variable, self.language, self.limits, jail)
 
 
 def program_in(completion: Reply, extraction: Extraction = "auto", variable: str | None = None) -> str:

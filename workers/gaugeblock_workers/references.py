@@ -7,11 +7,13 @@ from collections.abc import Callable, Hashable
 from cachetools import LRUCache
 
 from gaugeblock.errors import FieldError, InvalidFields
+from gaugeblock.languages import Language
 from gaugeblock.limits import KIB, MIB
 from gaugeblock.references import Reference
 from gaugeblock.replies import extract_code
 from gaugeblock.results import Result
 from gaugeblock.text import printable
+from gaugeblock_workers.libraries import build_reference
 from gaugeblock_workers.sandbox.faults import NotBuilt
 from gaugeblock_workers.sandbox.jail import Jail, Limits
 
@@ -35,13 +37,15 @@ class PreparedReferences:
         return self._kept[key]
 
 
-def geometry_of(reference: Reference, variable: str | None, limits: Limits, jail: Jail) -> bytes:
+def geometry_of(
+    reference: Reference, variable: str | None, limits: Limits, jail: Jail, language: Language | None = None
+) -> bytes:
     """A file's content, or the BREP that a program makes. Raises NotBuilt."""
     if reference.code is None:
         return reference.content()
 
     def build(code: str) -> bytes:
-        return jail.build(code, limits, dialects={"variable": variable, "insist": False})
+        return build_reference(code, variable, language, limits, jail)
 
     try:
         return build(program := textwrap.dedent(reference.code.removeprefix("\ufeff")))

@@ -17,6 +17,7 @@ from pydantic import BaseModel
 
 from gaugeblock import GaugeblockError, Reference, Result, __version__
 from gaugeblock.text import printable
+from gaugeblock_workers import libraries
 from gaugeblock_workers.drawing import drafting
 from gaugeblock_workers.drawing.scene import Scene
 from gaugeblock_workers.jobs import Job, Lane, ProgramJob
@@ -24,6 +25,7 @@ from gaugeblock_workers.judges import Fetch, Judge, ProgramJudge, TextJudge
 from gaugeblock_workers.kernel import allocator
 from gaugeblock_workers.kinds import JUDGES
 from gaugeblock_workers.known_answers import try_known_answers
+from gaugeblock_workers.references import bad_reference
 from gaugeblock_workers.sandbox import selftest
 from gaugeblock_workers.sandbox.faults import Fault
 from gaugeblock_workers.sandbox.jail import Jail, Limits
@@ -237,10 +239,14 @@ class ProgramSlot(Slot):
             jail.builder.kill()
         greeting = jail.builder.greeting()
         self._can_reuse = "plain" in greeting["roles"]
-        layers = selftest.probe_layers(jail, greeting["missing"])
+        if libraries.BUILD123D in greeting["versions"]:
+            libraries.start_build123d(jail)
         essentials = [selftest.probe_libraries(jail)]
         for kind in self._judges:
             essentials.append(_try_known_answers(jail, kind, Limits()))
+        if jail.branches:
+            essentials.append(libraries.probe_build123d(jail))
+        layers = selftest.probe_layers(jail, greeting["missing"])
         jail.end_inspectors()  # most slots serve one kind, and need not hold the others' libraries
         jail.builder.ask({"nice": self._nice})  # only now, so that a slot starts quickly on a busy machine
         return greeting["versions"], layers, essentials
@@ -272,6 +278,8 @@ def _score_text(judge: Judge[Any, Any], job: Job, fetch: Fetch) -> Result:
 
 def _score_program(jail: Jail, judge: Judge[Any, Any], job: Job, fetch: Fetch) -> Result:
     assert isinstance(judge, ProgramJudge)
+    if getattr(job, "language", None) == libraries.BUILD123D and libraries.BUILD123D not in jail.branches:
+        return bad_reference(job.kind, libraries.NO_EXTRA, "language")
     return judge.score(job, fetch, jail)
 
 

@@ -30,7 +30,8 @@ def final_text(messages: Sequence[Mapping[str, Any]]) -> str:
         found = candidates.offered(each) if isinstance(each, str) else candidates.in_call(each.arguments)
         if each is said[-1] and found.why_none in candidates.CUT_OFF:
             return each if isinstance(each, str) else "<tool_call>{"
-        blocks += [block for block in found.blocks if block.strip() != str(each).strip() or _is_bare(block)]
+        unmarked = isinstance(each, str) and [block.strip() for block in found.blocks] == [each.strip()]
+        blocks += found.blocks if not unmarked or _is_bare(found.blocks[0]) else []
     return "".join(map(fenced, blocks)) or "".join(texts[-1:])
 
 

@@ -35,7 +35,8 @@ def _harmony(text: str) -> str | None:
     said, (header, *messages) = [], text.split(_MESSAGE)
     for message in messages:
         end = found.start() if (found := _END_OF_MESSAGE.search(message)) else len(message)
-        channel = header.rpartition("<|channel|>")[2].strip()
+        _, marked, channel = header.rpartition("<|channel|>")
+        channel = channel.strip() if marked else "final" * header.endswith("assistant")
         if channel.startswith("final"):
             said.append(message[:end])
         elif "to=functions." in header:

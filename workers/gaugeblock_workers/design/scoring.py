@@ -62,7 +62,8 @@ class DesignJudge(ProgramJudge[DesignSubmission, DesignJob]):
     @classmethod
     def job_for(cls, submission: DesignSubmission, limits: Limits) -> DesignJob:
         fields = KIND.map_references(submission.given(), lambda region: cast(Reference, region).digest)
-        job = DesignJob(requirements=fields["requirements"], variable=submission.variable, limits=limits)
+        choices = submission.model_dump(include={"variable", "language"})
+        job = DesignJob(requirements=fields["requirements"], limits=limits, **choices)
         job.take_program(submission.completion, submission.extraction)
         return job
 
@@ -70,8 +71,9 @@ class DesignJudge(ProgramJudge[DesignSubmission, DesignJob]):
         # First, so that whether a region is refused never depends on the answer.
         regions = {}
         for digest, (index, deflection) in _references(job).items():
-            prepare = functools.partial(_prepare, digest, deflection, job.limits, fetch, jail)
-            if isinstance(region := self._regions.get((digest, deflection, job.limits), prepare), str):
+            prepare = functools.partial(_prepare, digest, deflection, job, fetch, jail)
+            key = digest, deflection, job.language, job.limits
+            if isinstance(region := self._regions.get(key, prepare), str):
                 return bad_reference("design", region, f"requirements.{index}.region")
             regions[digest] = region
         requirements = rules.with_gates(job.requirements)
@@ -96,6 +98,6 @@ def _references(job: DesignJob) -> dict[str, tuple[int, float]]:
     return found
 
 
-def _prepare(digest: str, deflection: float, limits: Limits, fetch: Fetch, jail: Jail) -> bytes:
-    data = geometry_of(reference := fetch(digest), None, limits, jail)
-    return jail.transform(data, limits, _REGIONS, form=reference.form, deflection=deflection)
+def _prepare(digest: str, deflection: float, job: DesignJob, fetch: Fetch, jail: Jail) -> bytes:
+    data = geometry_of(reference := fetch(digest), None, job.limits, jail, job.language)
+    return jail.transform(data, job.limits, _REGIONS, form=reference.form, deflection=deflection)

@@ -11,7 +11,11 @@ _seen: dict[int, tuple[int, TopoDS_Shape]] = {}
 
 
 def hash_shapes_in_order() -> None:
-    cq.Shape.__hash__ = lambda shape: _seen.setdefault(shape.hashCode(), (len(_seen), shape.wrapped))[0]
+    cq.Shape.__hash__ = lambda shape: order_of(shape.wrapped)
+
+
+def order_of(shape: TopoDS_Shape) -> int:
+    return _seen.setdefault(hash(shape), (len(_seen), shape))[0]
 
 
 def forget() -> None:

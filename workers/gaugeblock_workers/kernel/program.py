@@ -2,8 +2,8 @@
 
 import __future__
 
+import functools
 import io
-import math
 import mmap
 import random
 import sys
@@ -18,7 +18,7 @@ from OCP.TopoDS import TopoDS_Shape
 from OCP.TopTools import TopTools_FormatVersion
 
 from gaugeblock_workers.kernel import hashing
-from gaugeblock_workers.kernel.dialects import Dialects
+from gaugeblock_workers.kernel.dialects import CADQUERY_NAMES, Dialects
 from gaugeblock_workers.kernel.errors import is_out_of_memory
 from gaugeblock_workers.kernel.failures import FILENAME, explain
 from gaugeblock_workers.sandbox.channel import MAX_REPLY_BYTES, Channel, Tag, failure_frame, frame
@@ -42,46 +42,46 @@ class _Discard(io.RawIOBase):
         return 1
 
 
-def prepare() -> Callable[[Channel], None]:
+def prepare(harness: type[Dialects] = Dialects) -> Callable[[Channel], None]:
     silence()
     sys.argv = ["answer.py"]
     random.seed(0)  # so that equal programs get equal verdicts
     hashing.hash_shapes_in_order()
-    return _answer
+    return functools.partial(_answer, harness)
 
 
 def silence() -> None:
     sys.stdout = sys.stderr = io.TextIOWrapper(io.BufferedWriter(_Discard()), "utf-8", "backslashreplace")
 
 
-def _answer(channel: Channel) -> None:
+def _answer(harness: type[Dialects], channel: Channel) -> None:
     arguments, _ = channel.receive()
     # Given back on failure, when there may be no other memory left to describe it with.
     reserve = mmap.mmap(-1, _RESERVE_BYTES, mmap.MAP_PRIVATE)
     try:
-        reply = frame(Tag.RESULT, brep(_build(**arguments)))
+        reply = frame(Tag.RESULT, brep(_build(harness, **arguments)))
     except BaseException as error:
         reserve.close()
         reply = failure_frame(error if isinstance(error, NotBuilt) else explain(error))
     channel.send(reply)
 
 
-def _build(code: str, dialects: dict[str, Any] | None = None) -> TopoDS_Shape:
+def _build(harness: type[Dialects], code: str, dialects: dict[str, Any] | None = None) -> TopoDS_Shape:
     if dialects is None:
-        _run(code, module := _module())
+        _run(code, module := _module(CADQUERY_NAMES))
         return part(vars(module))
-    (harness := Dialects(**dialects)).install()
+    (script := harness(**dialects)).install()
     try:
-        _run(code, module := _module(**harness.names))
+        _run(code, module := _module(script.libraries() | script.names))
     except SystemExit as ending:  # as scripts end
         if ending.code:
             raise
-    return harness.part(vars(module))
+    return script.part(vars(module))
 
 
-def _module(**names: Any) -> types.ModuleType:
+def _module(names: dict[str, object]) -> types.ModuleType:
     module = types.ModuleType("answer")
-    vars(module).update(cq=cadquery, cadquery=cadquery, math=math, **names)
+    vars(module).update(names)
     sys.modules[module.__name__] = module
     return module
 

@@ -1,12 +1,18 @@
 """What the builder loads, and the roles that its forks may take."""
 
-import importlib
+import importlib.util
+import sys
 from collections.abc import Callable
+from importlib.metadata import version
 
 from gaugeblock_workers.kernel import tuning
 from gaugeblock_workers.sandbox.channel import Channel
 
 VERSIONS = tuning.load_kernel()
+if importlib.util.find_spec("build123d"):
+    VERSIONS["build123d"] = version("build123d")
+# It belongs to a branch. Forks of this builder fail to import it, whether or not it is installed.
+sys.modules["build123d"] = None  # type: ignore[assignment]
 
 # Only now, since these import the kernel and tuning must come first.
 from gaugeblock_workers.kernel import inspector, program  # noqa: E402

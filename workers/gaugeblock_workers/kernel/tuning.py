@@ -13,14 +13,14 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from gaugeblock_workers.kernel import allocator
+from gaugeblock_workers.kernel import allocator, no_vtk
 
 # The patches lean on CadQuery's insides, so any other version is loaded as it comes.
 CHECKED_VERSIONS = {"2.8.0"}
 
 # Few programs need these, and they would be a third of the heap that every fork inherits.
 _DEFERRED_MODULES = (
-    *("casadi", "nlopt", "ezdxf", "ezdxf.entities", "OCP.IVtkOCC", "OCP.IVtkVTK", "vtkmodules"),
+    *("casadi", "nlopt", "ezdxf", "ezdxf.entities", *no_vtk.BRIDGE, "vtkmodules"),
     *("vtkmodules.vtkCommonDataModel", "vtkmodules.vtkFiltersCore", "vtkmodules.vtkFiltersExtraction"),
     *("vtkmodules.vtkIOExport", "vtkmodules.vtkIOXML", "vtkmodules.vtkRenderingCore"),
 )
@@ -44,8 +44,11 @@ _MADV_COLLAPSE = 25
 def load_kernel() -> dict[str, str]:
     """Import and warm up CadQuery. Returns the versions that decide verdicts."""
     checked = version("cadquery") in CHECKED_VERSIONS
-    with _deferred_imports() if checked else contextlib.nullcontext():
+    missing = no_vtk.BRIDGE if no_vtk.lacks_bridge() else ()
+    with deferred_imports(*(_DEFERRED_MODULES if checked else missing)):
         import cadquery
+    if missing:
+        cadquery.Shape.toVtkPolyData = no_vtk.to_poly_data
     cadquery.occ_impl.shapes.setThreads(1)  # before any work: the thread pool does not survive a fork
     if checked:
         _build_one_named_plane(cadquery.Plane)
@@ -100,7 +103,8 @@ class _StandIn(type):
         for name, module in list(sys.modules.items()):
             for key, value in list(vars(module).items()) if name.startswith("cadquery.") else ():
                 if type(value) is _StandIn and _library(value._path) == _library(cls._path):
-                    setattr(module, key, _resolve(value._path))
+                    with contextlib.suppress(ImportError):  # the kernel may have no VTK bridge
+                        setattr(module, key, _resolve(value._path))
         return _resolve(cls._path)
 
 
@@ -123,15 +127,15 @@ def _resolve(path: tuple[str, ...]) -> Any:
 
 
 @contextlib.contextmanager
-def _deferred_imports() -> Iterator[None]:
-    """Only CadQuery sees the stand-ins: a program's own import finds the real library."""
-    sys.modules.update({name: _stand_in(name) for name in _DEFERRED_MODULES})
+def deferred_imports(*modules: str) -> Iterator[None]:
+    """Only what is imported within it sees the stand-ins: a program's own import finds the real library."""
+    sys.modules.update({name: _stand_in(name) for name in modules})
     _StandIn.loading = True
     try:
         yield
     finally:
         _StandIn.loading = False
-        for name in _DEFERRED_MODULES:
+        for name in modules:
             del sys.modules[name]
 
 

@@ -59,14 +59,14 @@ class PartJudge(ProgramJudge[PartSubmission, PartJob]):
     @classmethod
     def job_for(cls, submission: PartSubmission, limits: Limits) -> PartJob:
         assert isinstance(submission.reference, Reference), "names are looked up on the way in"
-        choices = submission.model_dump(include={"align", "tolerance", "variable"})
+        choices = submission.model_dump(include={"align", "tolerance", "variable", "language"})
         job = PartJob(reference=submission.reference.digest, limits=limits, **choices)
         job.take_program(submission.completion, submission.extraction)
         return job
 
     def score(self, job: PartJob, fetch: Fetch, jail: Jail) -> Result:
         # First, so that whether a reference is refused never depends on the answer.
-        key = job.reference, job.tolerance, job.variable, job.limits
+        key = job.reference, job.tolerance, job.variable, job.language, job.limits
         reference = self._references.get(key, lambda: _prepare(fetch(job.reference), job, jail))
         if isinstance(reference, str):
             return bad_reference("part", reference)
@@ -79,7 +79,7 @@ class PartJudge(ProgramJudge[PartSubmission, PartJob]):
 def _prepare(reference: Reference, job: PartJob, jail: Jail) -> bytes:
     if reference.form == "stl":
         raise NotBuilt("no_solid", "an STL has no faces to compare: give STEP or code, or use the shape kind")
-    data = geometry_of(reference, job.variable, job.limits, jail)
+    data = geometry_of(reference, job.variable, job.limits, jail, job.language)
     options = {"form": reference.form, "tolerance": job.tolerance}
     return _model(functools.partial(jail.transform, data, job.limits, _REFERENCES, **options))
 

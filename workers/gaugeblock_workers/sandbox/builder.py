@@ -9,6 +9,8 @@ import os
 import signal
 import socket
 import sys
+import tempfile
+import traceback
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -24,7 +26,9 @@ class Builder:
     ) -> None:
         """`runtime` is the module that is kept warm. It has `VERSIONS`, `ROLES` and `freeze`."""
         self._control = control
+        self._secrets = secrets
         self._children: set[int] = set()
+        self._branch_folders: list[Path] = []
         self._runtime = importlib.import_module(runtime)
         self._policy = Policy(folder, secrets)
         scratch.empty(folder)
@@ -47,6 +51,8 @@ class Builder:
                 match json.loads(message):
                     case {"fork": plan}:
                         self._reply(self._fork(plan, descriptors[0]))
+                    case {"branch": runtime, "folder": folder}:
+                        self._reply(self._branch(runtime, Path(folder), descriptors[0]))
                     case {"nice": nice}:
                         priority.give_way(nice)
                         self._reply(None)
@@ -59,6 +65,8 @@ class Builder:
         finally:
             for pid in list(self._children):
                 self._kill(pid)
+            for folder in self._branch_folders:
+                scratch.remove(folder)
 
     def _reply(self, message: object) -> None:
         self._control.send(json.dumps(message).encode())
@@ -69,6 +77,27 @@ class Builder:
             self._become(plan, descriptor, builder)
         os.close(descriptor)
         self._children.add(pid)
+        return pid
+
+    def _branch(self, runtime: str, folder: Path, descriptor: int) -> int:
+        """A second builder, which shares this one's memory. What it loads never slows this one's forks."""
+        builder = os.getpid()
+        if (pid := os.fork()) == 0:
+            try:
+                die_with(builder)
+                take_name("branch")
+                self._control.close()
+                os.chdir(folder)
+                os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = str(folder)
+                control = socket.socket(fileno=descriptor)
+                Builder(control, folder, self._secrets, runtime).serve()
+            except BaseException:
+                traceback.print_exc()
+            finally:
+                os._exit(1)
+        os.close(descriptor)
+        self._children.add(pid)
+        self._branch_folders.append(folder)
         return pid
 
     def _become(self, plan: dict[str, Any], descriptor: int, builder: int) -> NoReturn:

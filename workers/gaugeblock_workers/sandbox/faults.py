@@ -13,9 +13,7 @@ Failure: TypeAlias = Literal[
     "too_large",
     "unmeasurable",
 ]
-Cause: TypeAlias = Literal[
-    "cut_off", "python", "cadquery", "build123d", "kernel", "disk_full", "invalid_solid"
-]
+Cause: TypeAlias = Literal["cut_off", "python", "cadquery", "build123d", "kernel", "disk_full"]
 
 
 class NotBuilt(Exception):

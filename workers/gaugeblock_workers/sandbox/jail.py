@@ -16,7 +16,7 @@ from pydantic import TypeAdapter
 from gaugeblock_workers.sandbox import scratch
 from gaugeblock_workers.sandbox.channel import CAD_RUNTIME, Tag, request_frame
 from gaugeblock_workers.sandbox.faults import Cause, Failure, Fault, NotBuilt
-from gaugeblock_workers.sandbox.remote import BuilderHandle, Exited, Fork, Garbled, OutOfTime
+from gaugeblock_workers.sandbox.remote import BuilderHandle, Exited, Fork, Garbled, Handle, OutOfTime
 from gaugeblock_workers.sandbox.reuse import ReusedProcess
 
 log = logging.getLogger(__name__)
@@ -60,6 +60,8 @@ class Jail:
         environment: Mapping[str, str] | None = None,
     ) -> None:
         self.builder = BuilderHandle(secrets, runtime, environment)
+        self.branches: dict[str, Handle] = {}
+        """Builders for programs that need more than the runtime has, by name."""
         self.failed_inspections = 0
         self.generation = 0
         """Changes whenever an inspector starts or ends, or an export fails."""
@@ -80,9 +82,10 @@ class Jail:
         finally:
             self._caller = None
 
-    def build(self, code: str, limits: Limits, **options: Any) -> bytes:
+    def build(self, code: str, limits: Limits, branch: str | None = None, **options: Any) -> bytes:
         """Run `code` in a fresh fork and return the BREP of its part. Raises NotBuilt."""
-        return self._insist(lambda: self._build(request_frame({"code": code, **options}), limits))
+        builder = self.branches[branch] if branch else self.builder
+        return self._insist(lambda: self._build(builder, request_frame({"code": code, **options}), limits))
 
     def build_answer(self, code: str, limits: Limits, **options: Any) -> bytes:
         """As `build`, but in the reused process if the program is plain. Never for a reference."""
@@ -133,17 +136,17 @@ class Jail:
                 log.info("running again in a fresh fork", extra={"cause": type(final).__name__})
         raise final
 
-    def _build(self, request: bytes, limits: Limits) -> bytes:
+    def _build(self, builder: Handle, request: bytes, limits: Limits) -> bytes:
         policy = {"mem_mb": limits.mem_mb, "cpu_seconds": limits.exec_timeout, "may_write": True}
-        program = Fork(self.builder, {"role": "program", "arguments": {}, "policy": policy})
+        program = Fork(builder, {"role": "program", "arguments": {}, "policy": policy})
         try:
             try:
-                return self._run(program, request, limits)
+                return self._run(program, builder.scratch, request, limits)
             finally:
                 program.close()
-                scratch.empty(self.builder.scratch)
+                scratch.empty(builder.scratch)
         except NotBuilt as failure:
-            if shutil.disk_usage(self.builder.scratch).free < 1 << 20:
+            if shutil.disk_usage(builder.scratch).free < 1 << 20:
                 raise Fault("the scratch space is full") from failure
             # A neighbour may have filled the disk for a moment.
             if failure.cause == "disk_full":
@@ -153,9 +156,9 @@ class Jail:
                 self.generation += 1
             raise
 
-    def _run(self, program: Fork, request: bytes, limits: Limits) -> bytes:
+    def _run(self, program: Fork, folder: Path, request: bytes, limits: Limits) -> bytes:
         def keep_quota() -> None:
-            if program.meter.bytes_written() > scratch.MAX_BYTES or scratch.over_quota(self.builder.scratch):
+            if program.meter.bytes_written() > scratch.MAX_BYTES or scratch.over_quota(folder):
                 quota = f"{scratch.MAX_BYTES >> 20} MiB or {scratch.MAX_ENTRIES} files"
                 raise NotBuilt("too_large", f"the program wrote more than {quota}")
 

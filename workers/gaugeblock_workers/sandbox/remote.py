@@ -12,7 +12,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from gaugeblock_workers.sandbox import scratch
 from gaugeblock_workers.sandbox.channel import (
@@ -46,34 +46,12 @@ class Garbled(Exception):
     pass
 
 
-class BuilderHandle:
-    """Starts a builder by exec, so that it inherits none of this process's memory or environment."""
+class Handle:
+    """The slot's end of a builder's socket, and the folder that the builder's programs work in."""
 
-    def __init__(
-        self,
-        secrets: Iterable[Path],
-        runtime: str = CAD_RUNTIME,
-        environment: Mapping[str, str] | None = None,
-    ) -> None:
+    def __init__(self, control: socket.socket, complaints: IO[bytes]) -> None:
         self.scratch = Path(tempfile.mkdtemp(prefix="gaugeblock-")).resolve()
-        self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        self._complaints = tempfile.TemporaryFile()  # noqa: SIM115
-        command = [sys.executable, "-P", "-m", "gaugeblock_workers.sandbox.builder", str(theirs.fileno())]
-        with theirs:
-            self._process = subprocess.Popen(
-                [*command, runtime, *map(str, secrets)],
-                cwd=self.scratch,
-                env={**(environment or {}), **_clean_environment(self.scratch)},
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=self._complaints,
-                pass_fds=[theirs.fileno()],
-                start_new_session=True,
-            )
-
-    @property
-    def alive(self) -> bool:
-        return self._process.poll() is None
+        self._control, self._complaints = control, complaints
 
     def greeting(self) -> dict[str, Any]:
         """Wait until the builder is warm."""
@@ -92,6 +70,48 @@ class BuilderHandle:
             last_words = self._complaints.read().decode(errors="replace").strip().rpartition("\n")[2]
             raise Fault(f"the builder stopped: {last_words or 'it was killed or hung'}") from error
 
+    def close(self) -> None:
+        self._control.close()
+        scratch.remove(self.scratch)
+
+
+class BuilderHandle(Handle):
+    """Starts a builder by exec, so that it inherits none of this process's memory or environment."""
+
+    def __init__(
+        self,
+        secrets: Iterable[Path],
+        runtime: str = CAD_RUNTIME,
+        environment: Mapping[str, str] | None = None,
+    ) -> None:
+        ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        super().__init__(ours, tempfile.TemporaryFile())  # noqa: SIM115
+        self._branches: list[Handle] = []
+        command = [sys.executable, "-P", "-m", "gaugeblock_workers.sandbox.builder", str(theirs.fileno())]
+        with theirs:
+            self._process = subprocess.Popen(
+                [*command, runtime, *map(str, secrets)],
+                cwd=self.scratch,
+                env={**(environment or {}), **_clean_environment(self.scratch)},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=self._complaints,
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,
+            )
+
+    @property
+    def alive(self) -> bool:
+        return self._process.poll() is None
+
+    def branch(self, runtime: str) -> Handle:
+        """Have it fork a builder that also loads `runtime`. That one ends when this one does."""
+        ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        self._branches.append(branch := Handle(ours, self._complaints))
+        with theirs:
+            self.ask({"branch": runtime, "folder": str(branch.scratch)}, theirs.fileno())
+        return branch
+
     def kill(self) -> None:
         """Safe from any thread. The builder's forks die with it."""
         self._process.kill()
@@ -104,15 +124,16 @@ class BuilderHandle:
             self._process.wait(1)
         self.kill()
         self._process.wait()
-        self._control.close()
+        for branch in self._branches:
+            branch.close()
         self._complaints.close()
-        scratch.remove(self.scratch)
+        super().close()
 
 
 class Fork:
     """A jailed child of the builder. It talks straight to the slot."""
 
-    def __init__(self, builder: BuilderHandle, order: dict[str, Any]) -> None:
+    def __init__(self, builder: Handle, order: dict[str, Any]) -> None:
         self.order = order
         self.requests = 0
         self._most_bytes = MAX_INSPECTION_BYTES if order["role"] == "inspector" else MAX_REPLY_BYTES

@@ -2,7 +2,7 @@
 
 import tempfile
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gaugeblock.tasks import reference
 from gaugeblock_workers.sandbox.faults import NotBuilt
@@ -84,7 +84,8 @@ def probe_layers(jail: Jail, missing: dict[str, str]) -> list[Finding]:
         canary.touch()
         for name, (attempts, remedy) in _LAYERS.items():
             code = _PROBE.format(canary=str(canary), reference=reference.__file__, attempts=attempts)
-            problem = _failure_of(jail, code)
+            problems = (failure_of(jail, code, branch=branch) for branch in (None, *jail.branches))
+            problem = next(filter(None, problems), None)
             findings.append(Finding(name, problem and missing.get(name, problem), remedy))
     problem = None if can_meter() else "no /proc/PID/schedstat or io, so load would eat into time budgets"
     return [*findings, Finding("accounting", problem, "Use a kernel with SCHED_INFO and TASK_IO_ACCOUNTING.")]
@@ -96,7 +97,7 @@ def probe_libraries(jail: Jail) -> Finding:
         "import colorsys, scipy.constants\nopen('note', 'w').write('ok')\nresult = cq.Solid.makeBox(1, 1, 1)"
     )
     remedy = "Make the Python install readable by this user without privileges, and start outside it."
-    return Finding("libraries", _failure_of(jail, code), remedy)
+    return Finding("libraries", failure_of(jail, code), remedy)
 
 
 def remedy_for(builder_error: str) -> str:
@@ -105,9 +106,9 @@ def remedy_for(builder_error: str) -> str:
     return "Check memory, ulimits and the temporary folder, or reinstall the service extra."
 
 
-def _failure_of(jail: Jail, code: str) -> str | None:
+def failure_of(jail: Jail, code: str, **options: Any) -> str | None:
     try:
-        jail.build(code, Limits())
+        jail.build(code, Limits(), **options)
     except NotBuilt as failure:
         return failure.detail
     return None

@@ -68,14 +68,14 @@ class ShapeJudge(ProgramJudge[ShapeSubmission, ShapeJob]):
     @classmethod
     def job_for(cls, submission: ShapeSubmission, limits: Limits) -> ShapeJob:
         assert isinstance(submission.reference, Reference), "names are looked up on the way in"
-        choices = submission.model_dump(include={"align", "threshold", "variable"})
+        choices = submission.model_dump(include={"align", "threshold", "variable", "language"})
         job = ShapeJob(reference=submission.reference.digest, limits=limits, **choices)
         job.take_program(submission.completion, submission.extraction)
         return job
 
     def score(self, job: ShapeJob, fetch: Fetch, jail: Jail) -> Result:
         # First, so that whether a reference is refused never depends on the answer.
-        key = job.reference, job.variable, job.limits
+        key = job.reference, job.variable, job.language, job.limits
         reference = self._references.get(key, lambda: _prepare(fetch(job.reference), job, jail))
         if isinstance(reference, str):
             return rules.bad_reference(reference)
@@ -86,7 +86,7 @@ class ShapeJudge(ProgramJudge[ShapeSubmission, ShapeJob]):
 
 
 def _prepare(reference: Reference, job: ShapeJob, jail: Jail) -> bytes:
-    data = geometry_of(reference, job.variable, job.limits, jail)
+    data = geometry_of(reference, job.variable, job.limits, jail, job.language)
     return _mesh(functools.partial(jail.transform, data, job.limits, _REFERENCES, form=reference.form))
 
 

@@ -1,21 +1,76 @@
 """From a data set's label to the submission that it stands for."""
 
+import contextlib
 import json
+import os
+import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
-from gaugeblock.errors import InvalidSubmission
+from gaugeblock.errors import InvalidFields, InvalidSubmission
 from gaugeblock.kinds import registry
 from gaugeblock.kinds.base import Fields, Kind
+from gaugeblock.kinds.design.files import names_a_file
+from gaugeblock.references import form_of
 from gaugeblock.text import printable
 
 _ATTACHMENTS = {kind.attachment for kind in registry.KINDS.values()}
 _FIELDS = {name for kind in registry.KINDS.values() for name in kind.submission.model_fields}
+_AS_A_REFERENCE = '{"reference": {"code": ...}}'
+_PROGRAM = re.compile(
+    r"^[ \t]*+(?:import \w|from [\w.]++ import |with \w++\(|\w++ *+=[^\n(]*+\(|cq\.\w++\(|```)", re.MULTILINE
+)
 
 
 def read_label(label: object, preferred: Kind | None = None) -> tuple[Kind, Fields]:
     """The kind, and its fields but for the replies. Raises InvalidSubmission."""
     label = _parsed(label)
+    _refuse_a_program(label, "the label", '{"code": ...}')
+    kind, fields = _read(label, preferred)
+    _refuse_a_program(fields.get("reference"), "the label's reference", _AS_A_REFERENCE)
+    if kind.name == "cad":
+        _refuse_a_program(fields.get("spec"), "the label's spec", _AS_A_REFERENCE)
+    return kind, fields
+
+
+def states_kind(label: object) -> bool:
+    label = _parsed(label)
+    return isinstance(label, Mapping) and bool(label.get("kind"))
+
+
+def check_files(fields: Mapping[str, Any]) -> None:
+    """Raises InvalidSubmission for a file that cannot be opened: the run's fault, and not the task's."""
+    kind = registry.named(fields["kind"])
+
+    def check(given: object) -> None:
+        name = os.fspath(given).strip() if isinstance(given, str | os.PathLike) else ""
+        if not name or name.startswith(("{", "[")):
+            return
+        try:
+            Path(os.path.expanduser(name)).open("rb").close()  # noqa: PTH111
+        except (OSError, ValueError) as error:
+            place = "" if Path(name).is_absolute() else f" (the working directory is {Path.cwd()})"
+            why = f"cannot read {printable(name, 200)}: {getattr(error, 'strerror', error)}{place}"
+            raise InvalidSubmission(f"{kind.attachment}: {why}") from None
+
+    check(fields.get(kind.attachment or ""))
+    with contextlib.suppress(InvalidFields):  # a file that is there, but is wrong
+        kind.map_references(kind.read_files(fields), check)
+
+
+def _refuse_a_program(given: object, place: str, form: str) -> None:
+    if not isinstance(given, str) or given.lstrip().startswith(("{", "[")) or "ISO-10303-21" in given[:40]:
+        return
+    is_a_name = "\n" not in given.strip() and (form_of(given.strip()) or names_a_file(given))
+    if not is_a_name and _PROGRAM.search(given):
+        raise InvalidSubmission(
+            f"{place} looks like a program. To compare answers with the part that it builds, "
+            f"write the label as {form}, or name a .py file that holds it"
+        )
+
+
+def _read(label: object, preferred: Kind | None) -> tuple[Kind, Fields]:
     stated = registry.named(label["kind"]) if isinstance(label, Mapping) and label.get("kind") else None
     for kind in filter(None, [preferred, *([stated] if stated else registry.KINDS.values())]):
         # A short form such as {"code": ...} may use a name that is another kind's field.

@@ -1,9 +1,10 @@
 """One sample of one task: ask, score, and perhaps ask again."""
 
+import functools
 import hashlib
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 from gaugeblock import InvalidSubmission, Reference, Result
@@ -12,7 +13,9 @@ from gaugeblock.fields import read_reference
 from gaugeblock.kinds import registry
 from gaugeblock.kinds.base import Fields
 from gaugeblock.scorer import BlockingScorer
+from gaugeblock.tasks.chat import Chat
 from gaugeblock.tasks.task_files import FileTask
+from gaugeblock.trainers import ask_receiver
 from gaugeblock.turns import Turns
 from gaugeblock_evaluation.asking.journal import Journal
 from gaugeblock_evaluation.asking.model import CallFailed, Model, Said, Stopped
@@ -24,7 +27,7 @@ class Episode:
     label: Fields
     sample: int
 
-    @cached_property
+    @functools.cached_property
     def key(self) -> str:
         """Without the label, so that mending a reference costs no first answer again."""
         return _digest([self.task.id, self.task.prompt, self.sample])
@@ -87,7 +90,7 @@ class Player:
             step = f"reply {turn} {rules}" if turn else "reply"
             reply = self._ask(played, step, episode.task.prompt + earlier)
             relayed = kind.receiver_prompt(_sendable(reply))
-            receiver = self._ask(played, f"{step} receiver", relayed) if relayed else None
+            receiver = self._relay(played, f"{step} receiver", relayed) if relayed else None
             played.replies, played.earlier = kind.reply_fields(reply, receiver), earlier
             # Stored too, since an error's text can differ from one scoring to the next.
             verdict = self.journal.once(
@@ -105,8 +108,16 @@ class Player:
             ]
 
     def _ask(self, played: Played, step: str, messages: list[Any]) -> str:
+        return self._once(played, step, lambda: self.model.ask(messages, played.episode.sample))
+
+    def _relay(self, played: Played, step: str, messages: Chat) -> str:
+        """A code that breaks the receiver gets an empty reply, or such failures would drop out."""
+        ask = functools.partial(self.model.ask, sample=played.episode.sample)
+        return self._once(played, step, lambda: ask_receiver(ask, messages) or Said("", "error"))
+
+    def _once(self, played: Played, step: str, ask: Callable[[], Said]) -> str:
         def call() -> Said:
-            said = self.model.ask(messages, played.episode.sample)
+            said = ask()
             played.new_calls += 1
             return said
 

@@ -1,4 +1,4 @@
-"""Reading tasks back from the JSON Lines that `gaugeblock tasks` writes."""
+"""Reading tasks back from the JSON Lines or Parquet that `gaugeblock tasks` writes."""
 
 import json
 import os
@@ -26,7 +26,7 @@ class FileTask(NamedTuple):
 
     @property
     def place(self) -> str:
-        return f"{shown(self.path)}, line {self.line}"
+        return f"{shown(self.path)}, {_unit(self.path)} {self.line}"
 
     def cell(self, column: str) -> str:
         """As text to compare. A data frame writes 1 as 1.0 once its column has an empty cell."""
@@ -37,13 +37,14 @@ def read_tasks(path: str | os.PathLike[str]) -> list[FileTask]:
     """Raises BadTasks at the first bad line, so that no run starts on a part of the file."""
     path = Path(path).expanduser()
     tasks: dict[str, FileTask] = {}
-    for number, line in _lines(path):
+    for number, line in (_parquet_lines if is_parquet(path) else _lines)(path):
         try:
             task = _task(line, path, number, position=len(tasks) + 1)
         except ValueError as error:
-            raise BadTasks(f"{shown(path)}, line {number}: {error}") from None
+            raise BadTasks(f"{shown(path)}, {_unit(path)} {number}: {error}") from None
         if (first := tasks.setdefault(task.id, task)) is not task:
-            raise BadTasks(f"{task.place}: the id {printable(task.id, 80)!r} is also on line {first.line}")
+            other = f"{_unit(path)} {first.line}"
+            raise BadTasks(f"{task.place}: the id {printable(task.id, 80)!r} is also on {other}")
     if not tasks:
         raise BadTasks(f"{shown(path)} holds no tasks")
     return list(tasks.values())
@@ -55,6 +56,29 @@ def having(tasks: list[FileTask], column: str, values: Sequence[object]) -> list
     if chosen := [task for task in tasks if task.cell(column) in wanted]:
         return chosen
     raise BadTasks(f"{shown(tasks[0].path)} has no task left whose {column} is {' or '.join(wanted)}")
+
+
+def is_parquet(path: Path) -> bool:
+    return path.suffix.lower() == ".parquet"
+
+
+def _unit(path: Path) -> str:
+    return "row" if is_parquet(path) else "line"
+
+
+def _parquet_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """As JSON, so that both formats give the same task. A date or bytes in another column become text."""
+    try:
+        import pyarrow.parquet
+    except ImportError:
+        raise BadTasks(f"reading {shown(path)} needs pyarrow: install it, or export JSONL") from None
+    try:
+        with path.open("rb") as file:
+            rows = pyarrow.parquet.ParquetFile(file).read().to_pylist()
+    except (OSError, ValueError, pyarrow.ArrowException) as error:
+        why = getattr(error, "strerror", None) or printable(str(error))
+        raise BadTasks(f"cannot read {shown(path)}: {why}") from None
+    return enumerate((json.dumps(row, default=str) for row in rows), 1)
 
 
 def _lines(path: Path) -> Iterator[tuple[int, str]]:

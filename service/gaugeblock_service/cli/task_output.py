@@ -1,6 +1,7 @@
 """Writing tasks, and telling the user what went wrong."""
 
 import contextlib
+import io
 import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -10,8 +11,12 @@ import typer
 
 from gaugeblock.tasks.files import BadTasks, shown
 from gaugeblock.tasks.rows import Row
+from gaugeblock.tasks.task_files import is_parquet
+from gaugeblock.text import printable
 
-Output = Annotated[Path | None, typer.Option("--output", "-o", help="A file to write. Default: stdout.")]
+Output = Annotated[
+    Path | None, typer.Option("--output", "-o", help="A file to write: JSONL, or .parquet. Default: stdout.")
+]
 
 
 @contextlib.contextmanager
@@ -26,17 +31,40 @@ def reporting(output: Path | None, *inputs: Path | None) -> Iterator[None]:
 
 
 def write_rows(table: Iterable[Row], output: Path | None) -> None:
-    # ASCII-escaped, so that no character in a text can end a line or steer a terminal.
-    lines = [json.dumps(row) + "\n" for row in table]
+    rows = list(table)
     if output is None or output == Path("-"):
-        typer.echo("".join(lines), nl=False)
+        typer.echo(_json_lines(rows), nl=False)
         return
+    content = _parquet(rows) if is_parquet(output) else _json_lines(rows).encode("ascii")
     try:
         output.parent.mkdir(parents=True, exist_ok=True)
-        output.write_text("".join(lines), "ascii")
+        output.write_bytes(content)
     except OSError as error:
         raise BadTasks(f"cannot write {shown(output)}: {error.strerror}") from None
-    tell(f"wrote {len(lines)} rows to {shown(output)}")
+    tell(f"wrote {len(rows)} rows to {shown(output)}")
+
+
+def _json_lines(rows: list[Row]) -> str:
+    # ASCII-escaped, so that no character in a text can end a line or steer a terminal.
+    return "".join(json.dumps(row) + "\n" for row in rows)
+
+
+def _parquet(rows: list[Row]) -> bytes:
+    import pyarrow.parquet  # slow to load
+
+    columns = {}
+    for name in dict.fromkeys(name for row in rows for name in row):
+        try:
+            columns[name] = pyarrow.array([row.get(name) for row in rows])
+            # Some types, such as an object with no fields, are refused only when they are written.
+            empty = pyarrow.table({name: columns[name][:0]})
+            pyarrow.parquet.write_table(empty, io.BytesIO())
+        except (pyarrow.ArrowException, UnicodeError, OverflowError) as error:
+            why = f"Parquet cannot hold the column {printable(name, 80)!r} ({printable(str(error))})"
+            raise BadTasks(f"{why}: write JSONL instead") from None
+    written = io.BytesIO()
+    pyarrow.parquet.write_table(pyarrow.table(columns), written)
+    return written.getvalue()
 
 
 def tell(message: str) -> None:

@@ -14,14 +14,12 @@ from gaugeblock.tasks.specs import CadScorer
 from gaugeblock.trainers.connections import Clients, clients
 from gaugeblock.trainers.decoding import clean_reply
 from gaugeblock.trainers.labels import check_files, read_label, states_kind
-from gaugeblock.trainers.options import ByKind, check_options, options_for
+from gaugeblock.trainers.options import ByKind, check_options, given_options, options_for
 
 log = logging.getLogger(__name__)
 
 OnUnavailable = Literal["raise", "skip"]
 OnBadReference = Literal["raise", "skip"]
-
-_KINDS_OPTIONS = ("align", "threshold", "tolerance", "variable", "language", "extraction")
 
 
 class Sample(NamedTuple):
@@ -85,7 +83,7 @@ class Rewarder:
             check_choice("reward", self.reward, RewardMode)
         if self.kind is not None and self.kind not in registry.KINDS:
             raise ValueError(f"kind should be {' or '.join(map(repr, registry.KINDS))}, not {self.kind!r}")
-        check_options(self._kinds_options(), registry.find(self.kind))
+        check_options(given_options(self), registry.find(self.kind))
         self._clients()  # a bad URL or deadline fails now, not after the first generation
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -102,15 +100,12 @@ class Rewarder:
     def _clients(self) -> Clients:
         return clients(self.url, self.token, self.deadline)
 
-    def _kinds_options(self) -> dict[str, Any]:
-        return {name: value for name in _KINDS_OPTIONS if (value := getattr(self, name)) is not None}
-
     def _submission(self, sample: Sample) -> dict[str, Any]:
         kind, fields = read_label(sample.label, registry.find(self.kind))
         chosen = {"scorer": self.scorer, "reward": self.reward}
         options = {name: value for name, value in chosen.items() if value and name in kind.options}
         guessed = kind.name != self.kind and not states_kind(sample.label)
-        options |= options_for(kind, self._kinds_options(), guessed=guessed)
+        options |= options_for(kind, given_options(self), guessed=guessed)
         receiver = None if sample.receiver is None else clean_reply(sample.receiver)
         return fields | options | kind.reply_fields(clean_reply(sample.reply), receiver)
 

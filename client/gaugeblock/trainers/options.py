@@ -12,6 +12,12 @@ _Value = TypeVar("_Value")
 ByKind: TypeAlias = _Value | Mapping[str, _Value]
 """One value for every kind that has the option, or a value for each kind that is named."""
 
+_NAMES = ("align", "threshold", "tolerance", "variable", "language", "extraction")
+
+
+def given_options(settings: object) -> dict[str, Any]:
+    return {name: value for name in _NAMES if (value := getattr(settings, name, None)) is not None}
+
 
 def check_options(options: Mapping[str, Any], preferred: Kind | None) -> None:
     """Raises ValueError for a value that no label could take, so that it fails before any generation."""
@@ -33,7 +39,7 @@ def check_options(options: Mapping[str, Any], preferred: Kind | None) -> None:
             raise ValueError(f"{name}={given!r} does not suit {'; or '.join(refusals)}")
 
 
-def options_for(kind: Kind, options: Mapping[str, Any], *, guessed: bool) -> Fields:
+def options_for(kind: Kind, options: Mapping[str, Any], *, guessed: bool = False) -> Fields:
     """`guessed` is whether nothing named the kind. Raises InvalidSubmission."""
     fields = {}
     for name, given in options.items():
@@ -52,7 +58,7 @@ def options_for(kind: Kind, options: Mapping[str, Any], *, guessed: bool) -> Fie
         ]
         if name in kind.options or (guessed and any(_rivals(kind, other) for other in suited)):
             meant = suited[0].name
-            rereading = f"pass kind={meant!r}, or " if _rivals(kind, suited[0]) else ""
+            rereading = f"name the kind {meant!r}, or " if _rivals(kind, suited[0]) else ""
             raise InvalidSubmission(
                 f"this label is of the kind {kind.name}, and {name}={given!r} suits only {_listed(suited)}: "
                 f"{rereading}give the option by kind, as in {name}={{{meant!r}: {given!r}}}"

@@ -3,25 +3,18 @@
 import functools
 import statistics
 from collections.abc import Awaitable, Callable, Sequence
-from typing import Any, TypeAlias, TypedDict, Unpack
+from typing import Any, TypeAlias, Unpack
 
 from gaugeblock.errors import InvalidSubmission
 from gaugeblock.replies import Reply
 from gaugeblock.results import Result
-from gaugeblock.submissions import CadScorer, RewardMode
-from gaugeblock.trainers.core import OnBadReference, OnUnavailable, Rewarder, Sample
+from gaugeblock.trainers.core import HookOptions, OnUnavailable, Rewarder, Sample
 
 Rewards: TypeAlias = list[float | None]
 
 
-class RewardOptions(TypedDict, total=False):
-    scorer: CadScorer
-    reward: RewardMode
-    token: str
-    deadline: float
+class RewardOptions(HookOptions, total=False):
     on_unavailable: OnUnavailable
-    on_bad_reference: OnBadReference
-    kind: str
 
 
 def make_reward(

@@ -4,13 +4,14 @@ from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 from gaugeblock.results import Result
-from gaugeblock.trainers.core import Rewarder, Sample, levelled
+from gaugeblock.trainers.core import HookOptions, Rewarder, Sample, levelled
+from gaugeblock.trainers.metrics import uniform_metrics
 
 ExtraInfo: TypeAlias = Mapping[str, Any] | None
 Scores: TypeAlias = dict[str, float | None]
 
 # verl passes keywords of its own along with `reward_kwargs`.
-_OPTIONS = ("url", "scorer", "reward", "deadline", "on_bad_reference", "kind")
+_OPTIONS = ("url", *HookOptions.__annotations__)
 
 
 def compute_score(
@@ -46,4 +47,4 @@ def _sample(reply: str, label: object, extra_info: ExtraInfo) -> Sample:
 
 
 def _scores(results: list[Result]) -> list[Scores]:
-    return [{"score": result.reward, **result.metrics} for result in levelled(results)]
+    return [{"score": result.reward, **uniform_metrics(result)} for result in levelled(results)]

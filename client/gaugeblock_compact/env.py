@@ -6,10 +6,19 @@ import verifiers.v1 as vf
 
 from gaugeblock import Result
 from gaugeblock.replies import between_tags
+from gaugeblock.tasks.chat import Chat, chat
 from gaugeblock.tasks.roles import RECEIVER_PROMPT
-from gaugeblock.text import utf8
+from gaugeblock.trainers import ask_receiver_async
 from gaugeblock.trainers.verifiers import LOCAL_AGENT, raw_reply, record_verdict
 from gaugeblock.turns import REFUSALS
+
+_OUTAGE = "receiver_outage"
+
+
+class _ReceiverFailed(Exception):
+    def __init__(self, trace: vf.Trace) -> None:
+        super().__init__(trace.last_error.message)
+        self.status = trace.last_error.status_code
 
 
 class CompactEnvConfig(vf.EnvConfig):
@@ -28,14 +37,27 @@ class CompactEnv(vf.Env[CompactEnvConfig]):
 
     async def run(self, task: vf.Task, agents: vf.Agents) -> None:
         sender = await agents.sender.run(task)
-        if _replied(sender):
+        if not _replied(sender):
+            return
+
+        async def ask(messages: Chat) -> vf.Trace:
             # A new task: even the message's number would tell a receiver which text it has memorised.
-            data = vf.TaskData(system_prompt=RECEIVER_PROMPT, prompt=[vf.UserMessage(content=_code(sender))])
-            await agents.receiver.run(vf.Task(data))
+            system, code = (message["content"] for message in messages)
+            data = vf.TaskData(system_prompt=system, prompt=[vf.UserMessage(content=code)])
+            if not (trace := await agents.receiver.run(vf.Task(data))).ok:
+                raise _ReceiverFailed(trace)
+            return trace
+
+        try:
+            await ask_receiver_async(ask, chat(RECEIVER_PROMPT, _code(sender)), task.data.prompt_text)
+        except _ReceiverFailed as failure:
+            sender.info[_OUTAGE] = str(failure)
 
     async def finalize(self, task: vf.Task, episode: vf.Episode) -> None:
-        roles = {trace.agent.name: trace for trace in episode.traces}
-        sender, receiver = roles["sender"], roles.get("receiver")
+        sender, *asked = episode.traces
+        # Earlier attempts and harmless questions only showed whose fault a failure was.
+        episode.traces[1:] = [trace for trace in asked if _code_given(trace) == _code(sender)][-1:]
+        receiver = episode.traces[-1] if asked else None
         original = task.data.prompt_text
         try:
             result = await self._score(original, sender, receiver)
@@ -55,22 +77,25 @@ class CompactEnv(vf.Env[CompactEnvConfig]):
             receiver.ok, receiver.agent.trainable = True, False
 
     async def _score(self, original: str, sender: vf.Trace, receiver: vf.Trace | None) -> Result:
-        last = sender if receiver is None else receiver
-        # A code that is no shorter earns 0 whatever became of the receiver.
-        hopeless = receiver is not None and len(utf8(_code(sender))) >= len(utf8(original))
-        if not (last.ok or hopeless or last.last_error.status_code in REFUSALS):
-            raise vf.EnvError(f"the {last.agent.name}'s model failed: {last.last_error.message}")
+        if not (sender.ok or sender.last_error.status_code in REFUSALS):
+            raise vf.EnvError(f"the sender's model failed: {sender.last_error.message}")
+        if _OUTAGE in sender.info:
+            raise vf.EnvError(f"the receiver's model failed: {sender.info[_OUTAGE]}")
         result: Result = await self.config.taskset.task.client().score_roundtrip(
             original,
             sender=raw_reply(sender) if sender.ok else None,
             receiver=None if receiver is None else raw_reply(receiver),
-            errored=not _replied(last),
+            errored=not _replied(sender if receiver is None else receiver),
         )
         return result
 
 
 def _replied(trace: vf.Trace) -> bool:
     return bool(trace.ok and trace.assistant_messages)
+
+
+def _code_given(receiver: vf.Trace) -> str:
+    return str(receiver.task.data.prompt[0].content)
 
 
 def _code(sender: vf.Trace) -> str:

@@ -29,7 +29,8 @@ EPISODES = {
     "an empty code": ("", "", "<text>a guess</text>"),
     "the receiver refuses": ("<code>r</code>", "r", 400),
     "a huge code kills the receiver": ("x" * 200_000, "x" * 200_000, 500),
-    "the receiver is down": ("<code>d</code>", "d", 503),
+    "a short code breaks the receiver": ("<code>b</code>", "b", 500),
+    "the receiver comes back": ("<code>c</code>", "c", "the receiver comes back"),
     "the sender is down": (503, None, None),
     "the sender refuses": (400, None, None),
 }
@@ -41,10 +42,20 @@ def by_codebook(system, user):
     return f"<text>{CODEBOOK.decode(user)}</text>"
 
 
-def by_table(system, user):
-    if system == SENDER_PROMPT:
-        return EPISODES[user][0]
-    return next(reply for _, code, reply in EPISODES.values() if code == user)
+def by_table():
+    restarting = iter([503] * 3)  # as often as the harness tries
+
+    def script(system, user):
+        if system == SENDER_PROMPT:
+            return EPISODES[user][0]
+        reply = next((reply for _, code, reply in EPISODES.values() if code == user), "hello")
+        return next(restarting, reply) if user == "c" else reply
+
+    return script
+
+
+def without_receiver(system, user):
+    return by_codebook(system, user) if system == SENDER_PROMPT else 503
 
 
 @pytest.fixture(scope="module")
@@ -53,14 +64,14 @@ def runs(embedded, tmp_path_factory):
     corpus = home / "corpus.jsonl"
     corpus.write_text("".join(json.dumps({"text": text, "split": "test"}) + "\n" for text in EPISODES))
     with contextlib.ExitStack() as stack:
-        honest, odd, spare = (
-            stack.enter_context(scripted_model(script)) for script in (by_codebook, by_table, by_codebook)
-        )
+        scripts = by_codebook, by_table(), by_codebook, without_receiver
+        honest, odd, spare, halved = (stack.enter_context(scripted_model(script)) for script in scripts)
         stopped, config = stack.enter_context(dead_service()), "compact-eval.toml"
         own = f"--env.taskset.corpus {corpus} --env.train-sender false"
         evals = {
             "shipped": current_eval(config, honest, embedded.url, f"-n {MESSAGES}"),
             "own": current_eval(config, odd, embedded.url, own),
+            "halved": current_eval(config, halved, embedded.url, "-n 1"),
             "stopped": current_eval(config, spare, stopped, "-n 3 --env.taskset.task.deadline 0.5"),
         }
         current = stack.enter_context(Evals(CURRENT, home, **evals))
@@ -123,7 +134,16 @@ def test_a_role_can_be_kept_out_of_training(runs):
     assert [trace["agent"]["trainable"] for trace in runs.own[SPACED]["traces"]] == [False, True]
 
 
-@pytest.mark.parametrize("original", ["the receiver refuses", "a huge code kills the receiver"])
+def test_a_receiver_that_comes_back_is_asked_again_and_only_that_counts(runs):
+    original = "the receiver comes back"
+    episode, reward = runs.own[original], pytest.approx(1 - 1 / len(original))
+    assert episode["ok"]
+    assert [trace["rewards"]["roundtrip"]["score"] for trace in episode["traces"]] == [reward] * 2
+
+
+@pytest.mark.parametrize(
+    "original", ["the receiver refuses", "a huge code kills the receiver", "a short code breaks the receiver"]
+)
 def test_a_sender_cannot_escape_its_zero_by_breaking_the_receiver(runs, original):
     episode = runs.own[original]
     sender, receiver = episode["traces"]
@@ -143,7 +163,8 @@ def test_an_outage_is_an_error_and_not_a_zero(runs):
     assert len(runs.stopped) == 3
     failures = [(episode, "Unavailable") for episode in runs.stopped.values()]
     failures += [
-        (runs.own[f"the {role} is down"], f"{role}'s model failed") for role in ("sender", "receiver")
+        (runs.own["the sender is down"], "sender's model failed"),
+        (*runs.halved.values(), "receiver's model failed"),
     ]
     for episode, cause in failures:
         assert not episode["ok"]

@@ -103,6 +103,17 @@ def test_every_kind_is_asked_scored_reported_and_can_be_scored_again(bench, tmp_
     assert [[row["kind"], row["reward"]] for row in again] == expected
 
 
+@pytest.mark.parametrize(
+    ("answers", "reward"), [([400], 0), ([500, "hi", 500, "hi"], 0), ([500, 500], None)], ids=str
+)
+def test_a_code_that_breaks_the_receiver_earns_zero_and_an_outage_nothing(bench, answers, reward):
+    write_rows(bench.tasks, [task("trip", {"original": "abcd"})])
+    bench.replies |= {"trip": ["<code>a</code>"], RECEIVER_PROMPT: [iter(answers).__next__]}
+    bench.run("--retries", 0)
+    assert bench.column("reward") == [[reward]]
+    assert len(bench.model.requests) == 1 + len(answers)
+
+
 def test_what_the_tasks_command_writes_is_read(bench):
     gaugeblock("tasks", "part", "--level", "1", "-n", "1", "-o", bench.tasks)
     [row] = load_rows(bench.tasks)

@@ -1,17 +1,22 @@
 import json
 
+import pyarrow.parquet
 import pytest
 from typer.testing import CliRunner
 
 from gaugeblock.replies import between_tags
 from gaugeblock.tasks.codebook import Codebook
+from gaugeblock.tasks.files import BadTasks
 from gaugeblock.tasks.messages import bundled_messages
 from gaugeblock.tasks.plates import plate_tasks, system_message
 from gaugeblock.tasks.reference import reference_program
 from gaugeblock.tasks.roles import RECEIVER_PROMPT, SENDER_PROMPT
+from gaugeblock.tasks.task_files import read_tasks
 from gaugeblock.trainers import verl
 from gaugeblock.trainers.trl import make_reward
+from gaugeblock_service.cli import task_output
 from gaugeblock_service.cli.app import app
+from tests.support.commands import load_rows
 
 
 def run(*arguments):
@@ -109,3 +114,19 @@ def test_a_mistake_is_named_and_overwrites_nothing(tmp_path, monkeypatch, argume
     assert (done.exit_code, done.stdout) == (1, "")
     assert cause in done.stderr
     assert (tmp_path / "kept.txt").read_text() == "one line"
+
+
+@pytest.mark.parametrize("command", ["cad", "part -n 3 --form all", "design -n 3", "messages --split test"])
+def test_parquet_holds_the_same_tasks_as_json_lines(tmp_path, command):
+    paths = tmp_path / "tasks.jsonl", tmp_path / "tasks.Parquet"
+    for path in paths:
+        assert run(*command.split(), "-o", path).exit_code == 0
+    assert pyarrow.parquet.read_table(paths[1]).to_pylist() == load_rows(paths[0])
+    from_lines, from_parquet = ([task[:4] for task in read_tasks(path)] for path in paths)
+    assert from_lines == from_parquet
+
+
+def test_a_column_that_parquet_cannot_hold_is_named(tmp_path):
+    with pytest.raises(BadTasks, match=r"cannot hold the column 'size'.*JSONL"):
+        task_output.write_rows([{"size": 1}, {"size": "large"}], tmp_path / "tasks.parquet")
+    assert not list(tmp_path.iterdir())

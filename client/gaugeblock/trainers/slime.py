@@ -35,7 +35,7 @@ async def reward_func(args: object, sample: Any, **_: object) -> Any:
 
 
 def level_groups(args: object, groups: list[Any]) -> None:
-    """For `--rollout-sample-filter-path`. slime keeps a masked sample in its group's mean, so it gets that mean."""
+    """For `--rollout-sample-filter-path`. A masked sample counts in its group's mean, so it is given that."""
     key = getattr(args, "reward_key", None)
     for group in groups:
         samples = list(_flattened(group))
@@ -49,7 +49,10 @@ def level_groups(args: object, groups: list[Any]) -> None:
 def _rewarder(args: object) -> Rewarder:
     """slime puts each key of its `--custom-config-path` file on `args`."""
     rewarder = Rewarder(**{"url": getattr(args, "rm_url", None), **(getattr(args, "gaugeblock", None) or {})})
-    paths = getattr(args, "rollout_sample_filter_path", None), getattr(args, "rollout_function_path", _ROLLOUT)
+    paths = (
+        getattr(args, "rollout_sample_filter_path", None),
+        getattr(args, "rollout_function_path", _ROLLOUT),
+    )
     if rewarder.on_unavailable == "skip" and paths != (_FILTER, _ROLLOUT):
         raise ValueError(
             f"on_unavailable: skip needs slime's default rollout and --rollout-sample-filter-path {_FILTER}, "

@@ -1,7 +1,9 @@
 """Reward functions for TRL: `GRPOTrainer(reward_funcs=[make_reward(url)])`."""
 
 import functools
+import re
 import statistics
+import sys
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, TypeAlias, Unpack
 
@@ -9,6 +11,7 @@ from gaugeblock.errors import InvalidSubmission
 from gaugeblock.replies import Reply
 from gaugeblock.results import Result
 from gaugeblock.trainers.core import HookOptions, OnUnavailable, Rewarder, Sample
+from gaugeblock.trainers.metrics import own_metrics, uniform_metrics
 
 Rewards: TypeAlias = list[float | None]
 
@@ -34,13 +37,13 @@ def make_async_reward(
 
 # TRL names its reward charts after these two.
 def gaugeblock(rewarder: Rewarder, column: str, /, completions: Sequence[Reply], **columns: Any) -> Rewards:
-    return _rewards(rewarder, rewarder.score(_samples(completions, column, columns)), columns)
+    return _rewards(rewarder.score(_samples(completions, column, columns)), columns)
 
 
 async def gaugeblock_async(
     rewarder: Rewarder, column: str, /, completions: Sequence[Reply], **columns: Any
 ) -> Rewards:
-    return _rewards(rewarder, await rewarder.score_async(_samples(completions, column, columns)), columns)
+    return _rewards(await rewarder.score_async(_samples(completions, column, columns)), columns)
 
 
 def _samples(completions: Sequence[Reply], column: str, columns: dict[str, Any]) -> list[Sample]:
@@ -50,11 +53,18 @@ def _samples(completions: Sequence[Reply], column: str, columns: dict[str, Any])
     return [Sample(*fields) for fields in zip(completions, columns[column], receivers, strict=True)]
 
 
-def _rewards(rewarder: Rewarder, results: list[Result], columns: dict[str, Any]) -> Rewards:
-    # Every process must log the same names, which one whose whole batch was skipped could not.
-    may_skip = "skip" in (rewarder.on_unavailable, rewarder.on_bad_reference)
-    if (log_metric := columns.get("log_metric")) and not may_skip:
-        for name in sorted({name for result in results for name in result.metrics}):
-            values = [result.metrics[name] for result in results if name in result.metrics]
-            log_metric(f"gaugeblock/{name}", statistics.fmean(values))
+def _rewards(results: list[Result], columns: dict[str, Any]) -> Rewards:
+    if log_metric := columns.get("log_metric"):
+        metrics = list(map(own_metrics if _pools_names() else uniform_metrics, results))
+        for name in sorted({name for each in metrics for name in each}):
+            values = [each[name] for each in metrics if name in each]
+            # TRL weighs a process by the number of values that it logs.
+            for mean in [statistics.fmean(values)] * len(values):
+                log_metric(f"gaugeblock/{name}", mean)
     return [result.reward for result in results]
+
+
+def _pools_names() -> bool:
+    """An older TRL needs every process to log the same names."""
+    release = re.match(r"(\d+)\.(\d+)", getattr(sys.modules.get("trl"), "__version__", ""))
+    return not release or tuple(map(int, release.groups())) >= (1, 20)

@@ -22,7 +22,9 @@ from gaugeblock.tasks.streams import parse_forms, parse_levels
 from gaugeblock_service.cli.task_output import Output, reporting, tell, write_rows
 
 commands = typer.Typer()
-tasks = typer.Typer(no_args_is_help=True, help="Export tasks as JSONL or Parquet for TRL, verl, OpenRLHF or slime.")
+tasks = typer.Typer(
+    no_args_is_help=True, help="Export tasks as JSONL or Parquet for TRL, verl, OpenRLHF or slime."
+)
 commands.add_typer(tasks, name="tasks")
 
 Corpus = Annotated[Path | None, typer.Option(help="Your own messages, one a line, as text or JSONL.")]

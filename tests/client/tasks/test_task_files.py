@@ -3,6 +3,7 @@
 import json
 import shutil
 
+import pyarrow.parquet
 import pytest
 
 from gaugeblock.tasks.files import BadTasks
@@ -73,3 +74,12 @@ def test_files_are_found_beside_the_task_file(tmp_path):
 def test_a_bad_line_is_named_with_its_cause(tmp_path, row, said):
     with pytest.raises(BadTasks, match=f"tasks.jsonl, line 2: .*{said}"):
         list(map(label_of, read_tasks(write_rows(tmp_path / "tasks.jsonl", [ROW, row]))))
+
+
+def test_a_bad_parquet_file_is_named_with_its_row(tmp_path):
+    path = tmp_path / "tasks.parquet"
+    pyarrow.parquet.write_table(pyarrow.table({"prompt": ["a", "b"], "label": ["plate-01", None]}), path)
+    with pytest.raises(BadTasks, match=r"tasks\.parquet, row 2: `label` is empty"):
+        read_tasks(path)
+    with pytest.raises(BadTasks, match=r"cannot read .*tasks\.parquet: .*not a parquet file"):
+        read_tasks(write_rows(path, [ROW]))

@@ -1,35 +1,28 @@
 """Each hook, called the way its trainer calls it, against the real service."""
 
-import asyncio
-import inspect
 import json
 import multiprocessing
-import pickle
 import runpy
 import subprocess
 import sys
+from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from types import SimpleNamespace
 
 import pytest
 
 from gaugeblock import InvalidSubmission, Unavailable
+from gaugeblock.kinds import registry
 from gaugeblock.trainers import openrlhf, receiver_prompt, slime, verl
 from gaugeblock.trainers.trl import make_async_reward, make_reward
 from tests.support.evals import dead_service
+from tests.support.hooks import call
 from tests.support.samples import RIGHT, SPEC, TOO_THICK
 from tests.support.shapes import CUBE, CUBE_STEP, HALF
 
 # Its program is right, and longer than any reply's.
 PROMPT = f"<|im_start|>user\n```python\n{RIGHT}  # a comment\n```<|im_end|>\n<|im_start|>assistant\n"
 TRIP = json.dumps({"kind": "roundtrip", "original": "hello world "})
-
-
-def call(function, *arguments, **keywords):
-    """After a trip through pickle, and on a new event loop if the trainer would see it as async."""
-    function = pickle.loads(pickle.dumps(function))
-    returned = function(*arguments, **keywords)
-    return asyncio.run(returned) if inspect.iscoroutinefunction(function) else returned
 
 
 def by_trl(make):
@@ -190,6 +183,63 @@ def test_batches_keep_their_order_and_their_keys():
     loaded_by_path = runpy.run_path(openrlhf.__file__)["reward_func"]
     answer = loaded_by_path([PROMPT + reply for reply in replies], [PROMPT] * 3, labels)
     assert (answer["rewards"], answer["extra_logs"]["built"]) == ([0.8889, 0, 1], [1, 0, 1])
+
+
+def test_trl_logs_the_metrics_of_what_was_scored_while_it_skips():
+    logged, labels = defaultdict(list), [{"step": "hello"}, {"code": CUBE}, {"code": CUBE}, SPEC]
+    reward = make_reward(on_bad_reference="skip", on_unavailable="skip")
+    reward(
+        completions=[CUBE, CUBE, HALF, ""],
+        label=labels,
+        log_metric=lambda *one: logged[one[0]].append(one[1]),
+    )
+    assert logged["gaugeblock/iou"] == [0.75] * 2
+    assert logged["gaugeblock/built"] == [2 / 3] * 3
+    assert logged["gaugeblock/masked"] == [0.25] * 4
+
+
+def test_an_older_trl_is_given_the_same_names_by_every_process(monkeypatch):
+    monkeypatch.setitem(sys.modules, "trl", SimpleNamespace(__version__="1.10.0.dev0"))
+    masked, plate = {}, {}
+    for logged, label in ((masked, {"step": "hello"}), (plate, SPEC)):
+        make_reward(on_bad_reference="skip")(
+            completions=[RIGHT], label=[label], log_metric=logged.__setitem__
+        )
+    assert masked.keys() == plate.keys()
+    assert (masked["gaugeblock/masked"], plate["gaugeblock/spec_reward"]) == (1, 1)
+
+
+def test_mixed_kinds_share_their_metrics_names_and_lose_none(client):
+    examples = [kind.example for kind in registry.KINDS.values()]
+    replies = [each.get("completion") or each["sender"] for each in examples]
+    labels = [{name: each[name] for name in each.keys() - {"completion", "sender"}} for each in examples]
+    scores = verl.compute_score_batch(labels, replies, labels, examples)
+    for score, result in zip(scores, client.score_many(examples), strict=True):
+        assert list(score) == list(scores[0])
+        assert score.items() >= {"score": result.reward, f"kind_{result.kind}": 1, **result.metrics}.items()
+
+    answer = openrlhf.reward_func([PROMPT + RIGHT, PROMPT + HALF], [PROMPT] * 2, [SPEC, {"code": CUBE}])
+    assert (answer["extra_logs"]["spec_reward"], answer["extra_logs"]["iou"]) == ([1, 0], [0, 0.5])
+
+
+def slime_sample(reward):
+    sample = SimpleNamespace(response=RIGHT, label=SPEC, group_index=0, metadata={}, remove_sample=False)
+    sample.reward, sample.get_reward_value = reward, lambda _: sample.reward
+    return sample
+
+
+def test_slime_masks_an_outage_only_where_it_cannot_count_as_zero():
+    lost, *_ = group = list(map(slime_sample, [None, 1.0, 0.5]))
+    with dead_service() as url:
+        args = SimpleNamespace(rm_url=url, gaugeblock={"on_unavailable": "skip", "deadline": 0.1})
+        with pytest.raises(ValueError, match="--rollout-sample-filter-path"):
+            call(slime.reward_func, args, lost)
+        args.rollout_sample_filter_path = "gaugeblock.trainers.slime.level_groups"
+        lost.reward = call(slime.reward_func, args, lost)
+        with pytest.raises(Unavailable):
+            call(slime.reward_func, args, SimpleNamespace(response=RIGHT, label=SPEC, group_index=None))
+    slime.level_groups(args, [group])
+    assert [(one.reward, one.remove_sample) for one in group] == [(0.75, True), (1, False), (0.5, False)]
 
 
 def test_the_hooks_import_no_trainer_and_nothing_of_the_service():

@@ -1,5 +1,7 @@
 """Which submission a data set's label stands for."""
 
+from pathlib import Path
+
 import pytest
 
 from gaugeblock import InvalidSubmission, Result
@@ -32,10 +34,46 @@ def test_only_a_kind_that_takes_a_reference_can_have_a_bad_one(client):
         ({"spec": "plate-01", "scorrer": "0.5.0"}, "scorrer: unknown field"),
         ({"answer": 42}, "fits no kind"),
         (42, "fits no kind"),
-        (RIGHT, '{"code": ...}'),
     ],
     ids=str,
 )
 def test_what_is_not_a_plate_is_never_taken_for_one(embedded, label, cause):
     with pytest.raises(InvalidSubmission, match=cause):
         make_reward(embedded.url, on_bad_reference="skip")(completions=[RIGHT], label=[label])
+
+
+@pytest.mark.parametrize(
+    "program", [RIGHT, f"import cadquery as cq\n{RIGHT}\n# see part.step", f"```python\n{RIGHT}\n```"]
+)
+@pytest.mark.parametrize("field", [None, "reference", "spec"])
+def test_a_label_that_is_a_program_is_told_how_to_say_so(embedded, program, field):
+    reward = make_reward(embedded.url, on_bad_reference="skip")
+    with pytest.raises(InvalidSubmission, match=r'looks like a program.*{"code": \.\.\.}') as raised:
+        reward(completions=[RIGHT], label=[{field: program} if field else program])
+    assert "plate" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        "parts/gone.step",
+        {"kind": "part", "reference": Path("gone.step")},
+        "gone.yaml",
+        [{"check": "inside", "region": "gone.step"}],
+        "names-a-region.json",
+    ],
+    ids=str,
+)
+def test_a_file_that_is_not_found_is_never_skipped(embedded, label, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("names-a-region.json").write_text('[{"check": "inside", "region": "gone.step"}]')
+    with pytest.raises(InvalidSubmission, match=r"cannot read \S*gone\.\w+: No such file") as raised:
+        make_reward(embedded.url, on_bad_reference="skip")(completions=[RIGHT], label=[label])
+    assert str(tmp_path) in str(raised.value)
+
+
+@pytest.mark.parametrize("name", ["broken.step", "broken.yaml", "size=(2).py"])
+def test_a_file_that_is_there_but_wrong_can_be_skipped(embedded, name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path(name).write_text("hello")
+    assert make_reward(embedded.url, on_bad_reference="skip")(completions=[RIGHT], label=[name]) == [None]

@@ -14,7 +14,9 @@ PROMPT = receiver_prompt("<code>x</code>")
 
 def by_httpx(url, original=None):
     def ask(messages):
-        response = httpx.post(f"{url}/chat/completions", json={"model": "m", "messages": messages}, verify=False)
+        response = httpx.post(
+            f"{url}/chat/completions", json={"model": "m", "messages": messages}, verify=False
+        )
         return response.raise_for_status().json()["choices"][0]["message"]["content"]
 
     return ask_receiver(ask, PROMPT, original)

@@ -7,6 +7,7 @@ from typing import Any
 import verifiers as vf
 
 from gaugeblock import GaugeblockError
+from gaugeblock.replies import Extraction
 from gaugeblock.submissions import CadScorer, RewardMode
 from gaugeblock.tasks.files import BadTasks
 from gaugeblock.tasks.plates import plate_tasks, system_message
@@ -26,6 +27,7 @@ def load_environment(
     system_prompt: str | Path | None = None,
     cheat_sheet: str | Path | None = None,
     deadline: float | None = None,
+    extraction: Extraction = "auto",
     **kwargs: Any,
 ) -> Any:
     """A SingleTurnEnv, which gets the other keywords. The two prompts are each text, or a file's Path."""
@@ -55,6 +57,8 @@ def load_environment(
         dataset=dataset(tier, "train"),
         eval_dataset=dataset(tier if eval_tier is None else eval_tier, "eval"),
         system_prompt=system_message(hints, system_prompt, cheat_sheet),
-        rubric=PlateRubric(Rewarder(url, scorer_version, reward, deadline=deadline), metrics),
+        rubric=PlateRubric(
+            Rewarder(url, scorer_version, reward, deadline=deadline, extraction=extraction), metrics
+        ),
         **kwargs,
     )

@@ -9,6 +9,7 @@ from pydantic import Field
 from gaugeblock import Result
 from gaugeblock.kinds import registry
 from gaugeblock.kinds.base import Fields
+from gaugeblock.replies import reply_text
 from gaugeblock.trainers.verifiers import raw_reply, record_verdict
 from gaugeblock.turns import Turns
 
@@ -31,8 +32,10 @@ class ProgramTask(vf.Task[DataT, Attempts, ConfigT], ABC):
     async def judge(self, trace: vf.Trace) -> Result:
         """Scores the latest reply. Raises unless it is scored."""
         label = self.label()
-        reply = registry.named(label["kind"]).reply_fields(raw_reply(trace), None)
-        result: Result = await self.config.client().score(label | reply)
+        kind, reply = registry.named(label["kind"]), raw_reply(trace)
+        if kind.extraction(label) == "final":  # the program may be in a tool call
+            reply = reply_text([message.model_dump() for message in trace.assistant_messages[-1:]], "final")
+        result: Result = await self.config.client().score(label | kind.reply_fields(reply, None))
         return result
 
     @vf.reward(weight=1.0)

@@ -9,6 +9,7 @@ from pydantic import field_validator
 
 from gaugeblock import PlateSpec
 from gaugeblock.kinds.base import Fields
+from gaugeblock.replies import Extraction
 from gaugeblock.submissions import CadScorer, RewardMode
 from gaugeblock.tasks.plates import parse_tiers, plate_tasks, system_message
 from gaugeblock.trainers.verifiers import ServiceConfig
@@ -27,12 +28,14 @@ class CadTaskConfig(ServiceConfig):
     """With binary, only a part that meets every requirement is paid."""
     log_metrics: bool = True
     """Record the zero-weight metrics."""
+    extraction: Extraction = "auto"
+    """The rules by which a reply's program is found."""
 
 
 class CadTask(ProgramTask[CadData, CadTaskConfig]):
     def label(self) -> Fields:
         rules = {"scorer": self.config.scorer_version, "reward": self.config.reward}
-        return {"kind": "cad", "spec": self.data.spec, **rules}
+        return {"kind": "cad", "spec": self.data.spec, "extraction": self.config.extraction, **rules}
 
 
 class CadTasksetConfig(vf.TasksetConfig):

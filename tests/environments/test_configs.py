@@ -1,12 +1,15 @@
 """The shipped configs, loaded by the real classes. Of prime-rl's, verifiers owns only the env blocks."""
 
+import itertools
 import json
 import tomllib
 
 import pytest
 
 from gaugeblock import GaugeblockError
+from gaugeblock.tasks.parts import part_tasks
 from gaugeblock.tasks.prompts import CHEAT_SHEET, NO_OTHER_FEATURES
+from gaugeblock.tasks.rows import cad_rows
 from gaugeblock_service.settings import Settings
 from tests.support.commands import write_rows
 from tests.support.samples import ROOT
@@ -124,6 +127,8 @@ def test_a_files_rows_are_chosen_by_their_columns(vf, tmp_path):
         ({"split": "test", "level": 5}, "no task left whose level is 5"),
         ({"level": 6}, "level should be"),
         ({"seed": 1}, "seed is for generated tasks"),
+        ({"task": {"align": "box"}}, "align='box' does not suit"),
+        ({"split": "test", "task": {"tolerance": 0.1}}, "line 3: this label is of the kind shape"),
         ({"rows": [{"prompt": "hi", "label": {"original": "hi"}}]}, "line 1: a roundtrip task is not"),
         ({"rows": [{"prompt": "hi", "label": "gone.step"}]}, "line 1: label: .*cannot read .*gone.step"),
     ],
@@ -131,6 +136,28 @@ def test_a_files_rows_are_chosen_by_their_columns(vf, tmp_path):
 def test_a_file_that_cannot_be_used_fails_at_load(vf, tmp_path, settings, named):
     with pytest.raises(ValueError, match=named):
         own_tasks(vf, tmp_path, **settings)
+
+
+def test_a_files_labels_and_exported_prompt_follow_the_settings(vf, tmp_path):
+    rows = list(cad_rows(itertools.islice(part_tasks(), 1)))
+    [task] = own_tasks(
+        vf, tmp_path, rows, language="build123d", task={"tolerance": 0.5, "extraction": "auto"}
+    )
+    assert task.label().items() >= {"language": "build123d", "tolerance": 0.5, "extraction": "auto"}.items()
+    assert "from build123d import" in task.data.system_prompt
+
+
+@pytest.mark.parametrize("kind", ["part", "design"])
+def test_generated_tasks_come_in_build123d(vf, kind):
+    def load(**settings):
+        taskset = {"id": f"gaugeblock-{kind}", "language": "build123d", **settings}
+        return vf.load_environment(vf.resolve_env_config({"taskset": taskset})).taskset
+
+    [task] = load().take(1)
+    assert task.label()["language"] == "build123d"
+    assert "cadquery" not in (task.data.system_prompt + task.data.prompt).lower()
+    with pytest.raises(ValueError, match="edit tasks show a CadQuery program"):
+        load(form="all")
 
 
 @pytest.mark.parametrize("setting", [{"turn_penalty": 0}, {"max_turns": 0}, {"feedback": "all"}])

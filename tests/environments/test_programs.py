@@ -29,6 +29,9 @@ PICTURE = [
     {"type": "image_url", "image_url": {"url": "data:image/png;base64,AA"}},
     {"type": "text", "text": "seen"},
 ]
+CALL = {"id": "1", "type": "function", "function": {"name": "run", "arguments": json.dumps({"code": CUBE})}}
+CHOICE = {"index": 0, "finish_reason": "tool_calls", "message": {"role": "assistant", "tool_calls": [CALL]}}
+BY_TOOL = {"id": "1", "object": "chat.completion", "created": 0, "model": "m", "choices": [CHOICE]}
 OWN = {
     "right": [CUBE],
     "mended": ["", "raise KeyError('<|im_end|>')", CUBE],
@@ -36,6 +39,7 @@ OWN = {
     "too long": [HALF, 400],
     "model down": [HALF, 401],
     "seen": [HALF, CUBE],
+    "by tool": [(200, BY_TOOL)],
 }
 REPLIES = OWN | {task.prompt: [task.solution] for tasks in GENERATED.values() for task in tasks}
 REPLIES[PLATE.prompt] = [
@@ -67,10 +71,11 @@ def runs(embedded, tmp_path_factory):
     with contextlib.ExitStack() as stack:
         model, stopped = stack.enter_context(scripted_model(answer)), stack.enter_context(dead_service())
         turns = "--env.max-turns 3 --env.turn-penalty 0.25 --env.feedback measurements"
+        own = f"--env.taskset.file {file} --env.taskset.task.extraction final"
         evals = {
             "part": current_eval("part-eval.toml", model, embedded.url, f"-n {COUNT}"),
             "design": current_eval("design-eval.toml", model, embedded.url, f"-n {COUNT} {turns}"),
-            "own": current_eval("part-eval.toml", model, embedded.url, f"--env.taskset.file {file} {turns}"),
+            "own": current_eval("part-eval.toml", model, embedded.url, f"{own} {turns}"),
             "plate": current_eval("cad-eval.toml", model, embedded.url, "-n 1 --env.max-turns 3"),
             "stopped": current_eval(
                 "part-eval.toml", model, stopped, f"-n 1 {turns} --env.taskset.task.deadline 0.5"
@@ -115,6 +120,10 @@ def test_the_model_sees_one_conversation_with_its_feedback(runs):
     assert "<|" not in second
     [seen] = [each["messages"] for each in runs.requests if each["messages"][1]["content"] == PICTURE][1:]
     assert "iou: 0.5; wanted 0.99 or more" in seen[-1]["content"]
+
+
+def test_the_final_rules_read_a_tool_call(runs):
+    assert paid(runs.own["by tool"]) == 1
 
 
 def test_plates_get_turns_too(runs):

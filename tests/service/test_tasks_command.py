@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pyarrow.parquet
 import pytest
@@ -17,6 +18,7 @@ from gaugeblock.trainers.trl import make_reward
 from gaugeblock_service.cli import task_output
 from gaugeblock_service.cli.app import app
 from tests.support.commands import load_rows
+from tests.support.shapes import CUBE_STEP
 
 
 def run(*arguments):
@@ -100,6 +102,7 @@ def test_the_codebook_never_sees_the_users_test_split(tmp_path):
     ("arguments", "cause"),
     [
         ("cad --tier L7 -o kept.txt", "tier should be"),
+        ("part --language build123d --form repair -o kept.txt", "only describe tasks come in build123d"),
         ("cad --system-prompt missing.txt", "cannot read missing.txt"),
         ("cad -o kept.txt/tasks.jsonl", "cannot write"),
         ("messages --corpus kept.txt -o ./kept.txt", "also an input"),
@@ -124,6 +127,23 @@ def test_parquet_holds_the_same_tasks_as_json_lines(tmp_path, command):
     assert pyarrow.parquet.read_table(paths[1]).to_pylist() == load_rows(paths[0])
     from_lines, from_parquet = ([task[:4] for task in read_tasks(path)] for path in paths)
     assert from_lines == from_parquet
+
+
+@pytest.mark.parametrize("kind", ["part", "design"])
+def test_a_language_is_asked_for_and_named_in_the_label(kind):
+    for row in export(kind, "--language", "Build123d", "-n", 15):
+        assert json.loads(row["label"])["language"] == "build123d"
+        assert "from build123d import" in row["prompt"][0]["content"]
+        assert "cadquery" not in str([row["prompt"], row["solution"]]).lower()
+
+
+def test_your_own_parts_take_a_language_and_parquet(embedded, tmp_path):
+    shutil.copy(CUBE_STEP, tmp_path)
+    (tmp_path / "cube.txt").write_text("A cube.")
+    path = tmp_path / "out/tasks.parquet"
+    run("from", tmp_path, "--language=cadquery", "--split=all", "--url", embedded.url, "-o", path)
+    [task] = read_tasks(path)
+    assert json.loads(task.label)["language"] == "cadquery"
 
 
 def test_a_column_that_parquet_cannot_hold_is_named(tmp_path):

@@ -107,7 +107,8 @@ class Rewarder:
         guessed = kind.name != self.kind and not states_kind(sample.label)
         options |= options_for(kind, given_options(self), guessed=guessed)
         receiver = None if sample.receiver is None else clean_reply(sample.receiver)
-        return fields | options | kind.reply_fields(clean_reply(sample.reply), receiver)
+        reply = clean_reply(sample.reply, final=kind.extraction(fields | options) == "final")
+        return fields | options | kind.reply_fields(reply, receiver)
 
     def _checked(self, submissions: list[dict[str, Any]], results: list[Result]) -> list[Result]:
         masked = []

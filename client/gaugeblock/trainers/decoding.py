@@ -16,10 +16,10 @@ _TOKEN_WINDOW = 64
 _ANCHOR_CHARACTERS = 48
 
 
-def clean_reply(reply: Reply) -> str:
+def clean_reply(reply: Reply, *, final: bool = False) -> str:
     """The reply's text up to its trailing special tokens. Whitespace before them is the model's own."""
     try:
-        text = reply_text(check_reply(reply))
+        text = reply_text(check_reply(reply), "final" if final else "auto")
     except ValueError as error:
         raise InvalidSubmission(f"a reply {error}") from None
     end = len(text)

@@ -65,7 +65,8 @@ def _judged(draft: Draft, result: Result, found: Found) -> Draft:
     if draft.solution is None or result.outcome == "pass":
         return draft
     detail = textwrap.shorten(result.detail, 120, placeholder=" ...")
-    if draft.solution == draft.reference.code:
+    # A reference may be in the other library than the one that is asked for.
+    if draft.solution == draft.reference.code and draft.options.get("language", "") in draft.solution:
         raise BadTasks(f"the program does not pass against itself ({result.outcome}): {detail}")
     found.notes.append(Remark(draft.place, f"its program does not pass, so it has no solution: {detail}"))
     return dataclasses.replace(draft, solution=None)

@@ -7,6 +7,7 @@ from typing import Any
 from gaugeblock.kinds import registry
 from gaugeblock.limits import MAX_MODEL_TEXT_BYTES, MIB
 from gaugeblock.tasks.cad_tasks import CadTask
+from gaugeblock.tasks.languages import system_prompt_for
 from gaugeblock.tasks.rows import Row, cad_rows
 from gaugeblock_evaluation.jsonl import MAX_ANSWER_BYTES
 from gaugeblock_evaluation.own_parts.drafts import Draft, Found, Remark
@@ -27,6 +28,7 @@ def task_rows(
     in_parts = any(draft.picture for draft in drafts)
     tasks = (_task(draft, splits[draft.place], names, link) for draft in drafts)
     for draft, row in zip(drafts, cad_rows(tasks), strict=True):
+        row["prompt"][0]["content"] = system_prompt_for(draft.options.get("language"))
         if in_parts:
             row["prompt"] = [_in_parts(message, draft.picture) for message in row["prompt"]]
         if len(json.dumps(row)) <= _MOST_BYTES:

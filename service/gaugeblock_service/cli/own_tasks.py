@@ -24,7 +24,7 @@ from gaugeblock_evaluation.own_parts.splits import splits_of
 from gaugeblock_service.cli.files import plain_errors, refuse_inputs
 from gaugeblock_service.cli.options import with_settings
 from gaugeblock_service.cli.scorers import LOCAL_SETTINGS, Deadline, Url, open_scorer, progress_bar
-from gaugeblock_service.cli.task_output import Output, tell, write_rows
+from gaugeblock_service.cli.task_output import LanguageFlag, Output, tell, write_rows
 from gaugeblock_service.settings import Settings
 
 commands = typer.Typer()
@@ -60,6 +60,7 @@ def export_own_parts(
         Literal["train", "test", "all"], typer.Option(case_sensitive=False, help="Which tasks to write.")
     ] = "train",
     test_share: Annotated[float, typer.Option(help="The share of references that is held out.")] = TEST_SHARE,
+    language: LanguageFlag = None,
     link: Annotated[
         bool, typer.Option("--link", help="Name each reference by its absolute path, and do not embed it.")
     ] = False,
@@ -68,7 +69,13 @@ def export_own_parts(
     output: Output = None,
 ) -> None:
     """Tasks of your own STEP files or programs. Checks every reference, and lists what it leaves out."""
-    flags = {"kind": kind, "align": align, "tolerance": tolerance, "threshold": threshold}
+    flags = {
+        "kind": kind,
+        "align": align,
+        "tolerance": tolerance,
+        "threshold": threshold,
+        "language": language,
+    }
     overrides = {name: value for name, value in flags.items() if value is not None}
     if not 0 <= test_share <= 1:
         raise typer.BadParameter("should be between 0 and 1", param_hint="--test-share")

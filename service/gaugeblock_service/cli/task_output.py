@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from gaugeblock.languages import Language
 from gaugeblock.tasks.files import BadTasks, shown
 from gaugeblock.tasks.rows import Row
 from gaugeblock.tasks.task_files import is_parquet
@@ -16,6 +17,13 @@ from gaugeblock.text import printable
 
 Output = Annotated[
     Path | None, typer.Option("--output", "-o", help="A file to write: JSONL, or .parquet. Default: stdout.")
+]
+LanguageFlag = Annotated[
+    Language | None,
+    typer.Option(
+        case_sensitive=False,
+        help="The library to ask for, and the only one paid. Default: ask for CadQuery, and pay either.",
+    ),
 ]
 
 

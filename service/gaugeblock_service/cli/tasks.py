@@ -9,17 +9,18 @@ import typer
 
 from gaugeblock.submissions import CadScorer, RewardMode
 from gaugeblock.tasks import rows
-from gaugeblock.tasks.cad_tasks import SYSTEM_PROMPT, CadTask, TaskSplit
+from gaugeblock.tasks.cad_tasks import CadTask, TaskSplit
 from gaugeblock.tasks.codebook import Codebook
 from gaugeblock.tasks.corpus import TEST_SHARE, TEXT_FIELD, load_messages
 from gaugeblock.tasks.demonstrations import demonstrations
 from gaugeblock.tasks.designs import design_tasks
 from gaugeblock.tasks.files import BadTasks, read_prompt
+from gaugeblock.tasks.languages import in_language, system_prompt_for
 from gaugeblock.tasks.messages import MessageSplit
 from gaugeblock.tasks.parts import part_tasks
 from gaugeblock.tasks.plates import plate_tasks, system_message
 from gaugeblock.tasks.streams import parse_forms, parse_levels
-from gaugeblock_service.cli.task_output import Output, reporting, tell, write_rows
+from gaugeblock_service.cli.task_output import LanguageFlag, Output, reporting, tell, write_rows
 
 commands = typer.Typer()
 tasks = typer.Typer(
@@ -78,10 +79,12 @@ def _generating(generate: Callable[..., Iterator[CadTask]]) -> Callable[..., Non
             Path | None, typer.Option(help="A file with your own system prompt.")
         ] = None,
         output: Output = None,
+        language: LanguageFlag = None,
     ) -> None:
         with reporting(output, system_prompt):
-            stream = generate(split, parse_levels(level or "all"), seed, parse_forms(form or "describe"))
-            system = read_prompt(system_prompt) if system_prompt else SYSTEM_PROMPT
+            forms = parse_forms(form or "describe")
+            stream = in_language(generate(split, parse_levels(level or "all"), seed, forms), language, forms)
+            system = read_prompt(system_prompt) if system_prompt else system_prompt_for(language)
             write_rows(rows.cad_rows(itertools.islice(stream, count), system), output)
 
     return export

@@ -1,5 +1,6 @@
 """A hook's options, and the labels that they reach."""
 
+import json
 import re
 from types import SimpleNamespace
 
@@ -50,11 +51,30 @@ def _service(embedded, monkeypatch):
         (HALF, {"reference": SHAPE, "threshold": 0.9}, {"threshold": 0.5}),
         (TALLER, PART, {"tolerance": 0.5}),
         (f"{HALF}\nmine = {box()}", SHAPE, {"variable": "mine"}),
+        (
+            f"```python\n{HALF}  # a long draft\n```\nNo:\n~~~python\n{CUBE}\n~~~",
+            SHAPE,
+            {"extraction": "final"},
+        ),
     ],
-    ids=["align", "threshold", "tolerance", "variable"],
+    ids=["align", "threshold", "tolerance", "variable", "extraction"],
 )
 def test_every_hook_takes_each_kinds_options(hook, reply, label, option):
     assert [hook(reply, label, reward="binary", **given) for given in ({}, option)] == [0, 1]
+
+
+def test_a_language_overrules_the_labels_and_passes_plates_by():
+    labels = [{"reference": SHAPE, "language": "build123d"}, "plate-01"]
+    assert make_reward(language="cadquery")(completions=[CUBE, RIGHT], label=labels) == [1, 1]
+
+
+def test_a_tool_call_is_read_wherever_the_final_rules_apply():
+    function = {"name": "run", "arguments": json.dumps({"code": CUBE})}
+    chat = [
+        {"role": "assistant", "content": None, "tool_calls": [{"type": "function", "function": function}]}
+    ]
+    assert make_reward()(completions=[chat] * 2, label=[PART, SHAPE]) == [1, 0]
+    assert by_trl(chat, SHAPE, extraction="final") == 1
 
 
 def test_mixed_kinds_each_get_the_options_that_are_theirs():

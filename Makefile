@@ -60,6 +60,10 @@ constraints: $(VENV)/.dev  ## Pin the dependencies anew, keeping the pins that s
 		--no-header --no-annotate --output-file constraints.txt
 	echo verifiers==0.3.1 | $(BIN)/uv pip compile pyproject.toml - --quiet --python-version 3.11 \
 		--no-header --no-annotate --output-file constraints-legacy.txt
+	$(BIN)/uv pip compile pyproject.toml --quiet --python-version 3.11 --extra openenv \
+		--no-header --no-annotate --output-file constraints-openenv.txt
+	$(BIN)/uv pip compile pyproject.toml --quiet --python-version 3.13.14 --extra nemo-gym \
+		--no-header --no-annotate --output-file constraints-nemo-gym.txt
 
 service-packages:
 	@scripts/system-packages $(PYTHON)
@@ -97,3 +101,5 @@ $(LEGACY)/.ready: pyproject.toml constraints-legacy.txt | $(VENV)/.dev
 	@touch $@
 
 include tests/trainers/trainers.mk
+include tests/trainers/hosts.mk
+include tests/deploy/deploy.mk

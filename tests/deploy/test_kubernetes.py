@@ -72,7 +72,9 @@ class Node:
         return env
 
     def _words(self, words, env):
-        moved = (re.sub("|".join(map(re.escape, self._moves)), lambda old: self._moves[old[0]], w) for w in words)
+        moved = (
+            re.sub("|".join(map(re.escape, self._moves)), lambda old: self._moves[old[0]], w) for w in words
+        )
         return [re.sub(r"\$\((\w+)\)", lambda name: env[name[1]], word) for word in moved]
 
 
@@ -81,7 +83,9 @@ def queue_depth(node):
     [trigger] = named("ScaledObject", "worker")["spec"]["triggers"]
     [token] = named("TriggerAuthentication", trigger["authenticationRef"]["name"])["spec"]["secretTargetRef"]
     url, service = urlsplit(trigger["metadata"]["url"]), named("Service", "gaugeblock")
-    assert url.netloc == "{name}.{namespace}.svc:{port}".format(**service["metadata"], port=service["spec"]["ports"][0]["port"])
+    assert url.netloc == "{name}.{namespace}.svc:{port}".format(
+        **service["metadata"], port=service["spec"]["ports"][0]["port"]
+    )
     headers = {"authorization": f"Bearer {SECRET[token['key']]}"}
     document = httpx.get(node.url + url.path, headers=headers, trust_env=False, timeout=60).json()
     return functools.reduce(operator.getitem, trigger["metadata"]["valueLocation"].split("."), document)
@@ -110,6 +114,10 @@ def test_the_containers_score_and_their_probes_and_the_scaler_follow(tmp_path):
         assert "has no effect" not in door.log
 
     os.utime(node.alive, (time.time() - 60,) * 2)
-    assert [node.passes("worker", probe) for probe in ("startup", "readiness", "liveness")] == [False, False, True]
+    assert [node.passes("worker", probe) for probe in ("startup", "readiness", "liveness")] == [
+        False,
+        False,
+        True,
+    ]
     os.utime(node.alive, (time.time() - 660,) * 2)
     assert not node.passes("worker", "liveness")

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import socket
 
 import pytest
 
@@ -51,3 +52,10 @@ def test_the_trainer_is_served_and_the_first_to_end_ends_the_rest(ending, status
         assert running.popen.wait(120) == status
         assert ("so the trainer is stopped too" in running.log) == (ending == "service")
         eventually(lambda: not any(map(is_running, processes)))
+
+
+@pytest.mark.full
+def test_a_job_of_several_nodes_is_given_the_first_one_s_name():
+    with job(*trainer(), SLURM_JOB_NUM_NODES="2") as running:
+        scored(running)
+        assert f"Scoring at http://{socket.gethostname()}:" in running.log

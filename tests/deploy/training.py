@@ -17,7 +17,7 @@ from gaugeblock import Client
 
 reward = Client().score({cad()!r}).reward
 status = httpx.get(os.environ["GAUGEBLOCK_URL"] + "/info", trust_env=False, timeout=60).status_code
-print(json.dumps(dict(event="scored", reward=reward, without_a_token=status)), flush=True)
+os.write(1, json.dumps(dict(event="scored", reward=reward, without_a_token=status)).encode() + b"\\n")
 while not os.path.exists("finish"):
     time.sleep(0.05)
 sys.exit(int(sys.argv[1]))

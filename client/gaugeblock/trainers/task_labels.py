@@ -7,6 +7,7 @@ from pathlib import Path
 from gaugeblock import wire
 from gaugeblock.errors import InvalidSubmission
 from gaugeblock.fields import read_reference
+from gaugeblock.kinds import registry
 from gaugeblock.kinds.base import Fields
 from gaugeblock.submissions import parse_submission
 from gaugeblock.tasks.files import BadTasks
@@ -30,3 +31,11 @@ def label_of(task: FileTask) -> Fields:
         return dict(json.loads(wire.encode(fields)))
     except InvalidSubmission as error:
         raise BadTasks(f"{task.place}: label: {error}") from None
+
+
+def single_role_label_of(task: FileTask) -> Fields:
+    """For a host that gives one model the task, and scores its reply. Raises BadTasks."""
+    label = label_of(task)
+    if len(registry.named(label["kind"]).replies) > 1:
+        raise BadTasks(f"{task.place}: a {label['kind']} task needs two roles, and only one is played here")
+    return label

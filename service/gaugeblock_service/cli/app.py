@@ -8,6 +8,7 @@ from gaugeblock import __version__
 from gaugeblock_service.cli import (
     designs,
     evaluating,
+    nemo_gym_tasks,
     own_tasks,
     reporting,
     running,
@@ -20,6 +21,7 @@ from gaugeblock_service.cli import (
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.add_typer(running.commands)
 tasks.tasks.add_typer(own_tasks.commands)
+tasks.tasks.add_typer(nemo_gym_tasks.commands)
 app.add_typer(tasks.commands)
 app.add_typer(scoring.commands)
 app.add_typer(evaluating.commands)

@@ -17,7 +17,7 @@ from pydantic import BaseModel
 
 from gaugeblock import GaugeblockError, Reference, Result, __version__
 from gaugeblock.text import printable
-from gaugeblock_workers import libraries
+from gaugeblock_workers import explanations, libraries
 from gaugeblock_workers.drawing import drafting
 from gaugeblock_workers.drawing.scene import Scene
 from gaugeblock_workers.jobs import Job, Lane, ProgramJob
@@ -160,10 +160,25 @@ class ProgramSlot(Slot):
 
     def _score(self, job: Job, fetch: Fetch, caller: str) -> Result:
         assert isinstance(job, ProgramJob)
-        verdict, scene = drafting.detached(self._verdict(job, fetch, caller))
+        verdict, explain = explanations.detached(self._verdict(job, fetch, caller))
+        verdict, scene = drafting.detached(verdict)
         if scene:
             verdict.drawing = self._draw(scene, job)
-        return verdict
+        return self._explained(verdict, explain, job) if explain and self._jail else verdict
+
+    def _explained(self, verdict: Result, explain: explanations.Explain, job: ProgramJob) -> Result:
+        """The verdict is final, so whatever goes wrong here costs only the explanation."""
+        assert self._jail
+        try:
+            return explanations.explained(verdict, explain, job.limits, self._jail)
+        except Exception as error:
+            if isinstance(error, Fault | OSError):
+                self._drop_jail()
+            self.events["failed_explanations"] += 1
+            log.warning(
+                "a verdict was not explained", extra={"kind": job.kind, "trouble": printable(str(error))}
+            )
+            return verdict
 
     def _draw(self, scene: Scene, job: ProgramJob) -> str | None:
         """The verdict is final, so whatever goes wrong here costs only the drawing."""

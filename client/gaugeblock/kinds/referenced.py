@@ -8,6 +8,21 @@ from gaugeblock.kinds.base import Fields, Kind, named_language
 from gaugeblock.kinds.feedback import Feedback, StoredAnswer
 from gaugeblock.references import FORMS, Reference, form_of
 
+MISPLACED = {
+    "turned": "right shape, turned",
+    "wrong_unit": "right shape, wrong unit",
+    "scaled": "right shape, scaled",
+    "shifted": "right shape, shifted",
+}
+"""The mistake that each `cause` is reported as."""
+
+
+def misplacement_in_words(found: Mapping[str, Any]) -> str:
+    advice = "no alignment of a shape undoes that"
+    if found["fix"]:
+        advice = f"it passes with {' and '.join(f'{name}={value}' for name, value in found['fix'].items())}"
+    return f"the shape is right, but it is {found['summary']}; {advice}"
+
 
 class ReferenceFeedback(Feedback):
     def task(self, answer: StoredAnswer) -> str:

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 Vector = tuple[float, float, float]
 
+_FILLED = 0.999
+
 
 @dataclass(frozen=True)
 class Outline:
@@ -50,3 +52,12 @@ class Comparison:
     """Empty if there is none."""
     progress: float
     iou: float
+
+    @property
+    def may_be_misplaced(self) -> bool:
+        """Not if it lies where it should and lacks some detail, as most answers that are nearly right do."""
+        answer, reference = self.answer, self.reference
+        counts = [(each.bodies, each.cavities, each.through_holes) for each in (answer, reference)]
+        boxes = zip(answer.low + answer.size, reference.low + reference.size, strict=True)
+        in_place = self.iou >= _FILLED and all(abs(got - wanted) <= self.tolerance for got, wanted in boxes)
+        return counts[0] == counts[1] and not in_place

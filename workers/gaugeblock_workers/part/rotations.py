@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from gaugeblock_workers.geometry.arrays import Floats, lengths, units
+from gaugeblock_workers.geometry.inertia import Inertia
 from gaugeblock_workers.part.model import Model
-from gaugeblock_workers.shape.meshes import volumes
 
 _AXES, _SPOKES, _RIVAL_FACES, _MARKS = 10, 96, 12, 2
 
@@ -17,13 +17,7 @@ class Landmarks:
 
     def __init__(self, model: Model) -> None:
         self._boundary = model.boundary
-        corners = model.volume.corners - model.volume.centre
-        shares, sums = volumes(corners), corners.sum(axis=1)
-        offset = shares @ sums / (4 * shares.sum())
-        self.centre: Floats = model.volume.centre + offset
-        self.unit = float(shares.sum() ** (1 / 3))
-        products = np.einsum("t,tci,tcj->ij", shares, corners, corners) + (sums.T * shares) @ sums
-        self._moments = products / (20 * shares.sum()) - np.outer(offset, offset)
+        self.centre, self.unit, self._moments = Inertia.of(model.volume)
 
     @cached_property
     def principal(self) -> Floats:

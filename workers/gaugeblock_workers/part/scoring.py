@@ -1,18 +1,21 @@
 """From a part job to its verdict."""
 
 import contextlib
+import dataclasses
 import functools
 from collections import Counter
 from collections.abc import Callable
-from typing import Literal
+from typing import Literal, get_args
 
 from pydantic import Field, TypeAdapter
 
 from gaugeblock.kinds.part.submission import PartAlignment, PartSubmission
+from gaugeblock.kinds.referenced import misplacement_in_words
 from gaugeblock.references import Reference
 from gaugeblock.results import Result
 from gaugeblock_workers.drawing.drafting import with_drawing
 from gaugeblock_workers.drawing.scene import PackedModel, Pose, Scene, Wanted
+from gaugeblock_workers.explanations import Explanation, with_explanation, with_rejection
 from gaugeblock_workers.judges import Fetch, KnownAnswer, ProgramJudge
 from gaugeblock_workers.known_ball import BALL, BALL_PROGRAM
 from gaugeblock_workers.part import rules
@@ -22,6 +25,7 @@ from gaugeblock_workers.programs import ScriptJob
 from gaugeblock_workers.references import PreparedReferences, bad_reference, geometry_of
 from gaugeblock_workers.sandbox.faults import NotBuilt
 from gaugeblock_workers.sandbox.jail import Jail, Limits
+from gaugeblock_workers.shape.diagnosis import find_misplacement
 
 _REFERENCES = "gaugeblock_workers.part.reference"
 _ANSWERS = "gaugeblock_workers.part.answer"
@@ -70,10 +74,29 @@ class PartJudge(ProgramJudge[PartSubmission, PartJob]):
         reference = self._references.get(key, lambda: _prepare(fetch(job.reference), job, jail))
         if isinstance(reference, str):
             return bad_reference("part", reference)
+        brep = None
         try:
-            return _compare(job, reference, jail)
+            return _judge(job, reference, brep := job.build(jail), jail)
         except NotBuilt as failure:
-            return rules.not_built(failure)
+            return with_rejection(rules.not_built(failure), brep)
+
+
+class PartTrials:
+    """For another kind to ask whether its answer would pass as a part."""
+
+    def __init__(self) -> None:
+        # Apart from the judge's own, since a trial has less time, and may refuse a sound reference.
+        self._references = PreparedReferences(Counter())
+
+    def passes(
+        self, given: ScriptJob, fetch: Fetch, brep: bytes, limits: Limits, jail: Jail, align: str
+    ) -> bool:
+        """Raises NotBuilt."""
+        shared = given.model_dump(exclude={"kind", "program", "failure", "drawing"})
+        job = PartJob.model_validate(shared | {"tolerance": None, "align": align, "limits": limits})
+        key = job.model_dump_json(exclude={"align"})
+        reference = self._references.get(key, lambda: _prepare(fetch(job.reference), job, jail))
+        return isinstance(reference, bytes) and _judge(job, reference, brep, jail).outcome == "pass"
 
 
 def _prepare(reference: Reference, job: PartJob, jail: Jail) -> bytes:
@@ -84,17 +107,42 @@ def _prepare(reference: Reference, job: PartJob, jail: Jail) -> bytes:
     return _model(functools.partial(jail.transform, data, job.limits, _REFERENCES, **options))
 
 
-def _compare(job: PartJob, reference: bytes, jail: Jail) -> Result:
-    brep, fineness = job.build(jail), Header.of(reference).fineness
+def _judge(job: PartJob, reference: bytes, brep: bytes, jail: Jail) -> Result:
+    fineness = Header.of(reference).fineness
     answer = _model(functools.partial(jail.transform, brep, job.limits, _ANSWERS, fineness=fineness))
     if not (header := Header.of(answer)).meshed:
         return with_drawing(rules.unmeshed(), job, Scene(brep))
-    wanted = body_of(reference)
-    options = {"split": len(wanted), "align": job.align}
-    found = jail.inspect(wanted + body_of(answer), job.limits, _COMPARISONS, _COMPARISON, **options)
+    wanted, given = body_of(reference), body_of(answer)
+    found = _compare(wanted, given, job.align, job.limits, jail)
     pose = Pose(found.placement.rotation, found.placement.scale, found.placement.shift)
     scene = Scene(brep, wanted=Wanted(PackedModel(wanted), found.tolerance), pose=pose)
-    return with_drawing(rules.judge(found, valid=header.valid), job, scene)
+    verdict = with_drawing(rules.judge(found, valid=header.valid), job, scene)
+    if verdict.outcome != "partial" or job.align == "similar" or not found.may_be_misplaced:
+        return verdict
+    return with_explanation(
+        verdict, functools.partial(_explain, verdict, found.iou, wanted, given, job.align)
+    )
+
+
+def _compare(wanted: bytes, given: bytes, align: str, limits: Limits, jail: Jail) -> Comparison:
+    return jail.inspect(wanted + given, limits, _COMPARISONS, _COMPARISON, split=len(wanted), align=align)
+
+
+def _explain(
+    verdict: Result, iou: float, wanted: bytes, given: bytes, align: str, limits: Limits, jail: Jail
+) -> Explanation | None:
+    """A part is called right only once it has passed under the alignment that is suggested."""
+    found, alignments = (
+        find_misplacement(wanted, given, iou, limits, jail, as_models=True),
+        get_args(PartAlignment),
+    )
+    if not found or alignments.index(needed := found.least_alignment) <= alignments.index(align):
+        return None
+    if rules.judge(_compare(wanted, given, needed, limits, jail), valid=True).outcome != "pass":
+        return None
+    misplacement = dataclasses.asdict(found) | {"fix": {"align": needed}}
+    measured = {**(verdict.measured or {}), "misplacement": misplacement}
+    return Explanation(found.faults[0], f"{misplacement_in_words(misplacement)}; {verdict.detail}", measured)
 
 
 def _model(inspect: Callable[..., bytes]) -> bytes:

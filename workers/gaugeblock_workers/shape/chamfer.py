@@ -14,11 +14,7 @@ class Cloud:
     """Points spread evenly by area. The same mesh and seed always give the same ones."""
 
     def __init__(self, mesh: Mesh, seed: int) -> None:
-        corners, (shares, weights) = _in_fixed_order(mesh), _draws(seed)
-        sides = corners[:, 1:] - corners[:, :1]
-        covered = areas(corners).cumsum()
-        chosen = np.searchsorted(covered, shares * covered[-1])
-        self._points = corners[chosen, 0] + np.einsum("ns,nsd->nd", weights, sides[chosen])
+        self._points = spread_over(mesh, seed, SURFACE_POINTS)
         self._tree = KDTree(self._points)
 
     def chamfer(self, other: "Cloud") -> float:
@@ -28,11 +24,20 @@ class Cloud:
         return float(self._tree.query(other._points, sqr_dists=True)[0].mean())
 
 
+def spread_over(mesh: Mesh, seed: int, count: int) -> Points:
+    corners, (shares, weights) = _in_fixed_order(mesh), _draws(seed, count)
+    sides = corners[:, 1:] - corners[:, :1]
+    covered = areas(corners).cumsum()
+    chosen = np.searchsorted(covered, shares * covered[-1])
+    points: Points = corners[chosen, 0] + np.einsum("ns,nsd->nd", weights, sides[chosen])
+    return points
+
+
 @functools.cache
-def _draws(seed: int) -> tuple[Points, Points]:
+def _draws(seed: int, count: int) -> tuple[Points, Points]:
     """For each point, its share of the total area, and its place along two sides of its triangle."""
     generator = np.random.RandomState(seed)  # NumPy promises that this one's numbers never change
-    shares, weights = generator.random_sample(SURFACE_POINTS), generator.random_sample((SURFACE_POINTS, 2))
+    shares, weights = generator.random_sample(count), generator.random_sample((count, 2))
     # Sorted, so that neighbours are looked up one after another.
     return np.sort(shares), np.where(weights.sum(axis=1, keepdims=True) > 1, 1 - weights, weights)
 

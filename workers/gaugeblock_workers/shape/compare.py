@@ -4,6 +4,7 @@ import functools
 import json
 
 import numpy as np
+from manifold3d import Manifold
 
 from gaugeblock_workers.shape import solids, topology
 from gaugeblock_workers.shape.chamfer import Cloud
@@ -35,7 +36,7 @@ def transform(meshes: bytes, *, split: int, align: str, worst_chamfer: float) ->
     outline = _outline(answer)
     iou, chamfer = 0.0, worst_chamfer
     if abs(aligned.vertices).max() < _FARTHEST:
-        iou, chamfer = _iou(aligned, target), Cloud(aligned, seed=1).chamfer(target.cloud)
+        iou, chamfer = overlap(aligned, target.solid), Cloud(aligned, seed=1).chamfer(target.cloud)
     scale = (aligned.size.max() / answer.size.max()) ** 3
     comparison = Comparison(
         answer=outline,
@@ -47,13 +48,14 @@ def transform(meshes: bytes, *, split: int, align: str, worst_chamfer: float) ->
     return json.dumps(comparison, default=vars).encode()
 
 
-def _iou(answer: Mesh, target: _Target) -> float:
-    solid, wanted = answer.solid(), target.solid.volume()
-    shared = (solid ^ target.solid).volume()
+def overlap(answer: Mesh, reference: Manifold) -> float:
+    """The IoU."""
+    solid, wanted = answer.solid(), reference.volume()
+    shared = (solid ^ reference).volume()
     # Where a surface passes through itself, these are the least overlap and the most excess it can have.
     miscounted = solids.miscounted_volume(solid)
-    overlap, excess = shared - miscounted / 2, solid.volume() - shared + miscounted
-    return float(np.clip(overlap / (wanted + max(excess, 0)), 0, 1))
+    least, excess = shared - miscounted / 2, solid.volume() - shared + miscounted
+    return float(np.clip(least / (wanted + max(excess, 0)), 0, 1))
 
 
 def _outline(mesh: Mesh) -> Outline:

@@ -1,6 +1,14 @@
 """What the inspector finds when it compares two shapes."""
 
 from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from gaugeblock_workers.part.facts import Placement
+
+RIGHT_SHAPE = 0.99
+"""The IoU from which a shape is called right. No threshold moves it, since a low one passes wrong shapes."""
+
+Flaw: TypeAlias = Literal["turned", "wrong_unit", "scaled", "shifted"]
 
 
 @dataclass(frozen=True)
@@ -22,3 +30,29 @@ class Comparison:
     iou: float
     chamfer: float
     volume_ratio: float
+
+    @property
+    def topology_matches(self) -> bool:
+        answer, reference = self.answer, self.reference
+        return (answer.bodies, answer.through_holes) == (reference.bodies, reference.through_holes)
+
+
+@dataclass(frozen=True)
+class Misplacement:
+    """How a right shape differs from its reference."""
+
+    faults: list[Flaw]
+    """In the order of `Flaw`."""
+    summary: str
+    placement: Placement
+    iou: float
+    """Once it is in place."""
+    fix: dict[str, str] | None
+    """The submission's fields under which it passes."""
+
+    @property
+    def least_alignment(self) -> str:
+        """Of a part's alignments, the strictest that can undo it."""
+        if {"scaled", "wrong_unit"} & {*self.faults}:
+            return "similar"
+        return "rigid" if "turned" in self.faults else "translate"

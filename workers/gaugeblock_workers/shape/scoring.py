@@ -16,14 +16,17 @@ from gaugeblock.references import Reference
 from gaugeblock.results import Result
 from gaugeblock_workers.drawing.drafting import with_drawing
 from gaugeblock_workers.drawing.scene import PackedMesh, Pose, Scene, Wanted
+from gaugeblock_workers.explanations import Explanation, with_explanation, with_rejection
 from gaugeblock_workers.judges import Fetch, KnownAnswer, ProgramJudge
 from gaugeblock_workers.known_ball import BALL, BALL_PROGRAM
+from gaugeblock_workers.part.scoring import PartTrials
 from gaugeblock_workers.programs import ScriptJob
 from gaugeblock_workers.references import PreparedReferences, geometry_of
 from gaugeblock_workers.sandbox.faults import NotBuilt
 from gaugeblock_workers.sandbox.jail import Jail, Limits
 from gaugeblock_workers.shape import rules
-from gaugeblock_workers.shape.facts import Comparison
+from gaugeblock_workers.shape.diagnosis import find_misplacement, with_part_fix
+from gaugeblock_workers.shape.facts import RIGHT_SHAPE, Comparison
 
 _REFERENCES = "gaugeblock_workers.shape.reference"
 _ANSWERS = "gaugeblock_workers.shape.answer"
@@ -64,6 +67,7 @@ class ShapeJudge(ProgramJudge[ShapeSubmission, ShapeJob]):
     def __init__(self, events: Counter[str]) -> None:
         super().__init__(events)
         self._references = PreparedReferences(events)
+        self._as_part = PartTrials()
 
     @classmethod
     def job_for(cls, submission: ShapeSubmission, limits: Limits) -> ShapeJob:
@@ -79,10 +83,14 @@ class ShapeJudge(ProgramJudge[ShapeSubmission, ShapeJob]):
         reference = self._references.get(key, lambda: _prepare(fetch(job.reference), job, jail))
         if isinstance(reference, str):
             return rules.bad_reference(reference)
+        brep = None
         try:
-            return _compare(job, reference, jail)
+            brep = job.build(jail)
+            return _compare(
+                job, reference, brep, jail, functools.partial(self._as_part.passes, job, fetch, brep)
+            )
         except NotBuilt as failure:
-            return rules.not_built(failure)
+            return with_rejection(rules.not_built(failure), brep)
 
 
 def _prepare(reference: Reference, job: ShapeJob, jail: Jail) -> bytes:
@@ -90,17 +98,34 @@ def _prepare(reference: Reference, job: ShapeJob, jail: Jail) -> bytes:
     return _mesh(functools.partial(jail.transform, data, job.limits, _REFERENCES, form=reference.form))
 
 
-def _compare(job: ShapeJob, reference: bytes, jail: Jail) -> Result:
-    brep = job.build(jail)
+def _compare(
+    job: ShapeJob,
+    reference: bytes,
+    brep: bytes,
+    jail: Jail,
+    passes_as_part: Callable[[Limits, Jail, str], bool],
+) -> Result:
     inspect = functools.partial(jail.transform, brep, job.limits, _ANSWERS)
     options = {"split": len(reference), "align": job.align, "worst_chamfer": WORST_CHAMFER}
-    found = jail.inspect(reference + _mesh(inspect), job.limits, _COMPARISONS, _COMPARISON, **options)
+    answer = _mesh(inspect)
+    found = jail.inspect(reference + answer, job.limits, _COMPARISONS, _COMPARISON, **options)
     valid = False
     with contextlib.suppress(NotBuilt):  # asked apart, since it must not cost the part its reward
         valid = inspect(validity=True) == b"\1"
     wanted = Wanted(PackedMesh(reference), _DRAWN_TOLERANCE * math.hypot(*found.reference.size))
     scene = Scene(brep, wanted=wanted, pose=_into_box(found) if job.align == "unit-box" else None)
-    return with_drawing(rules.judge(found, job.threshold, valid=valid), job, scene)
+    verdict = with_drawing(rules.judge(found, job.threshold, valid=valid), job, scene)
+
+    def explain(limits: Limits, jail: Jail) -> Explanation | None:
+        if not (misplaced := find_misplacement(reference, answer, found.iou, limits, jail)):
+            return None
+        misplaced = with_part_fix(misplaced, functools.partial(passes_as_part, limits, jail))
+        told = rules.judge(found, job.threshold, valid=valid, misplacement=misplaced)
+        return Explanation(told.cause, told.detail, told.measured)
+
+    # Whatever the threshold, since a report may judge the stored result by another.
+    may_be_misplaced = found.iou < RIGHT_SHAPE and found.topology_matches
+    return with_explanation(verdict, explain) if may_be_misplaced else verdict
 
 
 def _into_box(found: Comparison) -> Pose:

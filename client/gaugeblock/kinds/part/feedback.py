@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import ClassVar
 
 from gaugeblock.kinds.feedback import Figure, StoredAnswer, metric, passed
-from gaugeblock.kinds.referenced import ReferenceFeedback
+from gaugeblock.kinds.referenced import MISPLACED, ReferenceFeedback
 
 UNBUILT_METRICS = dict.fromkeys(
     ("part_reward", "built", "valid", "iou", "features_found", "stray", "topology_matches"), 0.0
@@ -51,6 +51,8 @@ class PartFeedback(ReferenceFeedback):
     def mistake(self, answer: StoredAnswer) -> str:
         if not answer.metrics.get("valid"):
             return "invalid solid"
+        if misplaced := MISPLACED.get(answer.text("cause")):
+            return misplaced
         found = answer.metrics.get("features_found", 0)
         if found < 1:
             return "some features wrong or missing" if found else "no feature right"

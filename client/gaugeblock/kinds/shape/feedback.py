@@ -5,7 +5,7 @@ from statistics import median
 from typing import Any, ClassVar
 
 from gaugeblock.kinds.feedback import Figure, StoredAnswer, metric, passed
-from gaugeblock.kinds.referenced import ReferenceFeedback
+from gaugeblock.kinds.referenced import MISPLACED, ReferenceFeedback, misplacement_in_words
 
 # No two shapes in a unit box can do worse, and no shape that was built is reported as worse.
 WORST_CHAMFER = 6.0
@@ -19,13 +19,6 @@ UNBUILT_SHAPE_METRICS = {
 }
 _FEATURES = {"iou": "overlap", "bodies": "number of bodies", "through_holes": "number of through holes"}
 
-_MISPLACED = {
-    "turned": "right shape, turned",
-    "wrong_unit": "right shape, wrong unit",
-    "scaled": "right shape, scaled",
-    "shifted": "right shape, shifted",
-}
-
 
 def verdict(iou: float, measured: Mapping[str, Any], threshold: float) -> dict[str, Any]:
     """The fields of a built part's result that depend on the threshold, so stored ones can be rejudged."""
@@ -38,7 +31,7 @@ def verdict(iou: float, measured: Mapping[str, Any], threshold: float) -> dict[s
     cause = None
     if failures and (found := measured.get("misplacement")) and found["iou"] >= threshold:
         cause = found["faults"][0]
-        failures += [f"the shape is right, but it is {found['summary']}", _advice(found["fix"])]
+        failures.append(misplacement_in_words(found))
     return {
         "outcome": "partial" if failures else "pass",
         "cause": cause,
@@ -50,12 +43,6 @@ def verdict(iou: float, measured: Mapping[str, Any], threshold: float) -> dict[s
 def _check(name: str, passed: bool, measured: str, wanted: str) -> dict[str, Any]:
     detail = f"{measured}, wanted {wanted}"
     return {"name": name, "passed": passed, "detail": detail, "measured": measured, "wanted": wanted}
-
-
-def _advice(fix: Mapping[str, str] | None) -> str:
-    if not fix:
-        return "it would pass if that were undone, but under no alignment"
-    return f"it passes with {' and '.join(f'{name}={value}' for name, value in fix.items())}"
 
 
 class ShapeFeedback(ReferenceFeedback):
@@ -78,7 +65,7 @@ class ShapeFeedback(ReferenceFeedback):
         return [(_FEATURES.get(name, name), passed) for name, passed in answer.verdicts]
 
     def mistake(self, answer: StoredAnswer) -> str:
-        if misplaced := _MISPLACED.get(answer.text("cause")):
+        if misplaced := MISPLACED.get(answer.text("cause")):
             return misplaced
         return (
             "too little overlap"

@@ -9,7 +9,10 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
-from gaugeblock_evaluation.runs import Entry, Key, Run
+from gaugeblock_evaluation.by_task import over_samples
+from gaugeblock_evaluation.entries import Entry, grouped
+from gaugeblock_evaluation.intervals import Estimate, mean_of
+from gaugeblock_evaluation.runs import Key, Run
 
 NO_LEVEL = "no level"
 _USUAL_K = (1, 2, 4, 5, 8, 10, 16, 32, 64, 100)
@@ -29,6 +32,9 @@ class Level:
     scored: int
     passed: float
     mean_reward: float
+    low: float | None = None
+    high: float | None = None
+    """The interval of `passed`."""
 
 
 @dataclass
@@ -47,6 +53,7 @@ class Breakdown:
     levels: dict[str, Level]
     passed_by_turn: list[float]
     features: list[FeatureCount]
+    pass_at_k_intervals: dict[int, Estimate | None] = dataclasses.field(default_factory=dict)
 
     def as_json(self) -> dict[str, Any]:
         return {name: value for name, value in dataclasses.asdict(self).items() if value}
@@ -66,10 +73,7 @@ def break_down(runs: dict[Key, Run]) -> Breakdowns:
     scored: dict[tuple[str, bool], list[Entry]] = defaultdict(list)
     for key, run in runs.items():
         scored[key.model, key.baseline] += run.scored
-    models = {
-        who: Breakdown(_sampling(entries), _levels(entries), _passed_by_turn(entries), _features(entries))
-        for who, entries in scored.items()
-    }
+    models = {who: _breakdown(entries) for who, entries in scored.items()}
     pooled = (entry for (_, baseline), entries in scored.items() if not baseline for entry in entries)
     return Breakdowns(models, _features(pooled))
 
@@ -84,11 +88,19 @@ def level_order(level: str) -> tuple[bool, str]:
     return level == NO_LEVEL, re.sub(r"\d+", lambda digits: digits[0].zfill(20), level)
 
 
+def _breakdown(entries: Sequence[Entry]) -> Breakdown:
+    def interval(k: int) -> Estimate | None:
+        return over_samples(entries, lambda some: pass_at(k, len(some), sum(each.passed for each in some)))
+
+    sampling = _sampling(entries)
+    intervals = {k: interval(k) for k in sampling.estimates} if sampling else {}
+    return Breakdown(sampling, _levels(entries), _passed_by_turn(entries), _features(entries), intervals)
+
+
 def _sampling(entries: Sequence[Entry]) -> Sampling | None:
     tasks = defaultdict(list)
     for entry in entries:
-        if entry.task:
-            tasks[entry.task].append(entry.passed)
+        tasks[entry.task].append(entry.passed)
     counts = list(map(len, tasks.values()))
     if max(counts, default=0) < 2:
         return None
@@ -106,10 +118,14 @@ def _levels(entries: Sequence[Entry]) -> dict[str, Level]:
     levels = defaultdict(list)
     for entry in entries:
         levels[entry.level or NO_LEVEL].append(entry)
-    return {
-        level: Level(len(some), fmean(each.passed for each in some), fmean(each.reward for each in some))
-        for level, some in sorted(levels.items(), key=lambda item: level_order(item[0]))
-    }
+    return {level: _level(levels[level]) for level in sorted(levels, key=level_order)}
+
+
+def _level(entries: Sequence[Entry]) -> Level:
+    subjects = grouped(entries, lambda entry: entry.subject).values()
+    passes = mean_of([entry.passed for entry in some] for some in subjects)
+    assert passes
+    return Level(len(entries), passes.mean, fmean(entry.reward for entry in entries), passes.low, passes.high)
 
 
 def _passed_by_turn(entries: Sequence[Entry]) -> list[float]:

@@ -15,13 +15,17 @@ _BY_OUTCOME = {
 _BY_CAUSE = {
     "kernel": "geometry kernel failure",
     "cadquery": "CadQuery API error",
+    "build123d": "build123d API error",
     "python": "Python error in model code",
+    "invalid_solid": "invalid solid",
 }
 
 
 def mistake(row: Row) -> str:
     if _hit_token_cap(row):
         return "degenerate loop" if _loops(row.reply) else CUT_OFF
+    if not row.drawable and not row.checks:
+        return (row.outcome or "").replace("_", " ")
     if not row.checks:
         return _BY_CAUSE.get(row.cause or "") or _BY_OUTCOME.get(row.outcome or "", "build failed")
     return row.feedback.mistake(row)

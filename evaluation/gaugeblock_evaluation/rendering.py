@@ -10,10 +10,12 @@ from markupsafe import Markup
 from gaugeblock import PlateSpec, __version__
 from gaugeblock.kinds.plate.measured import Measured
 from gaugeblock.text import printable
+from gaugeblock_evaluation import gallery
+from gaugeblock_evaluation.gallery import SHOWN_CHARACTERS
 from gaugeblock_evaluation.report import Report, decimal, interval, percent
 from gaugeblock_evaluation.summaries import FIGURES
 
-_SHOWN_CHARACTERS = 6000
+LISTED_TASKS = 200
 _WIDTH, _PLAN_HEIGHT, _SIDE_HEIGHT = 320, 210, 70
 
 
@@ -22,14 +24,21 @@ class _Span(NamedTuple):
     size: float
 
 
-def page(report: Report) -> str:
-    return (
-        _templates().get_template("report.html").render(report=report, figures=FIGURES, version=__version__)
-    )
+def page(report: Report, tasks: int = LISTED_TASKS) -> str:
+    """`tasks` is how many of the hardest to list for each kind."""
+
+    def listed(kind: str) -> list[gallery.Listed]:
+        hardest, room = report.tasks_of(kind)[:tasks], gallery.TASK_BYTES // max(len(report.tasks), 1)
+        if not report.shelf:
+            return [gallery.Listed(task, []) for task in hardest]
+        return list(gallery.opened(hardest, report.models_of(kind), report.shelf, room))
+
+    template = _templates().get_template("report.html")
+    return template.render(report=report, figures=FIGURES, version=__version__, listed=listed)
 
 
-def drawing(spec: PlateSpec, part: Measured | None) -> Markup:
-    """The wanted plate over the measured bounding box and bores, from above and from the front."""
+def drawing(spec: PlateSpec, part: Measured | None, *, alone: bool = False) -> Markup:
+    """The wanted plate, `alone` or over the measured bounding box and bores, from above and the front."""
     wanted = [_Span(-size / 2, size) for size in spec.dimensions[:3]]
     found = [_Span(*span) for span in zip(part.min, part.size, strict=True)] if part else wanted
     x, y, z = (_joined(*spans) for spans in zip(wanted, found, strict=True))
@@ -63,6 +72,7 @@ def drawing(spec: PlateSpec, part: Measured | None) -> Markup:
         .render(
             spec=spec,
             part=part,
+            alone=alone,
             width=_WIDTH,
             plan_height=round(plan_height),
             legend_top=round(side_top + scale * z.size + 22),
@@ -91,8 +101,8 @@ def _joined(*spans: _Span) -> _Span:
 
 def _listing(text: str) -> str:
     """Keeps lines and indentation, and drops what could hide or reorder them."""
-    lines = text[:_SHOWN_CHARACTERS].expandtabs(4).split("\n")
-    rest = [f"... and {len(text) - _SHOWN_CHARACTERS:,} more characters"] * (len(text) > _SHOWN_CHARACTERS)
+    lines = text[:SHOWN_CHARACTERS].expandtabs(4).split("\n")
+    rest = [f"... and {len(text) - SHOWN_CHARACTERS:,} more characters"] * (len(text) > SHOWN_CHARACTERS)
     return "\n".join([printable(line, len(line)) for line in lines] + rest)
 
 
@@ -113,5 +123,10 @@ def _templates() -> jinja2.Environment:
         "data_uri": _data_uri,
         "mm": "{:.6g}".format,
     }
-    environment.globals["drawing"] = drawing
+    environment.globals |= {
+        "drawing": drawing,
+        "written": gallery.written,
+        "wanted": gallery.wanted,
+        "portrait": gallery.portrait,
+    }
     return environment

@@ -1,27 +1,23 @@
 """Everything that a report says, before it is laid out for a terminal or a page."""
 
 import dataclasses
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
+from gaugeblock_evaluation import gallery, thresholds
 from gaugeblock_evaluation.breakdowns import Breakdowns, break_down
-from gaugeblock_evaluation.intervals import Estimate
+from gaugeblock_evaluation.by_task import Task, tasks_of
+from gaugeblock_evaluation.flags import advice, flags
+from gaugeblock_evaluation.gallery import Failures
 from gaugeblock_evaluation.ranking import Leaderboard, Standing, leaderboard
-from gaugeblock_evaluation.runs import Collection, Key, Run
-from gaugeblock_evaluation.sections import Section, sections
-from gaugeblock_evaluation.stored import Row, feedback_of
+from gaugeblock_evaluation.runs import Collection, Key, Pool, Run
+from gaugeblock_evaluation.sections import Section, decimal, interval, percent, sections, summary_sections
+from gaugeblock_evaluation.stored import Row, Shelf, feedback_of
 from gaugeblock_evaluation.summaries import Summary, summarise
 
-
-class Failures(NamedTuple):
-    """Those of one kind. Baselines are left out."""
-
-    counts: list[tuple[str, int]]
-    """Of each mistake, the commonest first."""
-    examples: dict[str, list[tuple[str, Row]]]
-    """For each mistake, some failed answers and their models."""
+__all__ = ["Failures", "Report", "build_report", "decimal", "interval", "percent"]
 
 
 @dataclasses.dataclass
@@ -38,13 +34,29 @@ class Report:
     failures: dict[str, Failures] = dataclasses.field(default_factory=dict)
     """Of the kinds that are summed up."""
     breakdowns: dict[str, Breakdowns] = dataclasses.field(default_factory=dict)
+    pools: dict[str, Pool] = dataclasses.field(default_factory=dict)
+    tasks: dict[str, list[Task]] = dataclasses.field(default_factory=dict)
+    """The hardest first."""
+    flags: dict[str, list[str]] = dataclasses.field(default_factory=dict)
+    shelf: Shelf | None = None
 
     def lines_of(self, kind: str) -> Sequence[Standing | Summary]:
         return self.cad.standings if self.cad and kind == self.ranked_kind else self.summaries[kind]
 
+    def models_of(self, kind: str) -> list[str]:
+        return [line.model for line in self.lines_of(kind) if not line.baseline]
+
+    def tasks_of(self, kind: str) -> list[Task]:
+        """Those that a model answered."""
+        return [task for task in self.tasks.get(kind, ()) if task.of_models]
+
     def sections_of(self, kind: str) -> list[Section]:
         order = [(line.model, line.baseline) for line in self.lines_of(kind)]
-        return sections(self.breakdowns[kind], order) if kind in self.breakdowns else []
+        own = summary_sections(self.summaries[kind], self.tasks_of(kind)) if kind in self.summaries else []
+        return own + (sections(self.breakdowns[kind], order) if kind in self.breakdowns else [])
+
+    def advice_on(self, kind: str) -> list[str]:
+        return advice(self.pools[kind]) if kind in self.pools else []
 
     def title_of(self, kind: str) -> str:
         return feedback_of(kind).title or kind
@@ -53,10 +65,7 @@ class Report:
         return feedback_of(kind).note
 
     def rules_of(self, kind: str) -> str:
-        return (
-            ", ".join(f"{name} {value}" for name, value in self.rules.get(kind, {}).items())
-            or "nothing scored"
-        )
+        return rules_in_words(self.rules.get(kind, {}))
 
     def as_json(self) -> dict[str, Any]:
         models: dict[str, Sequence[Any]] = {**self.summaries}
@@ -70,58 +79,57 @@ class Report:
                 line |= breakdowns.models[line["model"], line["baseline"]].as_json()
             if breakdowns.features:
                 kinds[kind]["features"] = list(map(dataclasses.asdict, breakdowns.features))
+        for kind, pool in self.pools.items():
+            kinds[kind] |= {
+                "notes": self.flags[kind] + self.advice_on(kind),
+                "dropped_tasks": list(map(dataclasses.asdict, pool.dropped)),
+                "tasks": list(map(_task_as_json, self.tasks_of(kind))),
+            }
         return {"kinds": kinds, "notes": self.notes}
 
 
-def build_report(paths: Sequence[Path], examples: int = 3) -> Report:
-    """`examples` is how many failed answers to keep of each model and mistake."""
-    collection = Collection(paths, examples)
+def build_report(
+    paths: Sequence[Path], examples: int = 3, *, threshold: float | None = None, whole: bool = False
+) -> Report:
+    """`examples` is how many failed answers to keep of each model and mistake.
+
+    With `whole`, every row stays at hand for a page or for flat files. Raises BadFile.
+    """
+    collection = Collection(paths, examples, threshold=threshold, whole=whole)
+    pools = collection.pools
     by_kind: dict[str, dict[Key, Run]] = defaultdict(dict)
     for key, run in collection.runs.items():
         by_kind[key.kind][key] = run
     breakdowns = {kind: break_down(runs) for kind, runs in by_kind.items()}
+    tasks = {kind: tasks_of(pool.entries) for kind, pool in pools.items()}
     ranked_kind = next((kind for kind in by_kind if feedback_of(kind).benchmark), "")
+    room = gallery.EXAMPLE_BYTES // max(len(by_kind), 1)
     ranked = by_kind.pop(ranked_kind, {})
     return Report(
         rules=dict(collection.rules),
         cad=leaderboard(ranked) if ranked else None,
-        summaries={kind: summarise(kind, runs) for kind, runs in sorted(by_kind.items())},
-        examples=_failures(ranked, examples).examples,
-        notes=_notes(collection),
+        summaries={
+            kind: summarise(kind, runs, [*pools[kind].mixed]) for kind, runs in sorted(by_kind.items())
+        },
+        examples=gallery.failures(ranked, examples, room).examples,
+        notes=notes_on(collection, threshold),
         ranked_kind=ranked_kind,
-        failures={kind: _failures(runs, examples) for kind, runs in by_kind.items()},
+        failures={kind: gallery.failures(runs, examples, room) for kind, runs in by_kind.items()},
         breakdowns=breakdowns,
+        pools=pools,
+        tasks=tasks,
+        flags={
+            kind: flags(kind, pool, tasks[kind], ranked=kind == ranked_kind) for kind, pool in pools.items()
+        },
+        shelf=collection.shelf,
     )
 
 
-def percent(share: float | None) -> str:
-    return "-" if share is None else f"{share:.1%}"
+def rules_in_words(rules: dict[str, str]) -> str:
+    return ", ".join(f"{name} {value}" for name, value in rules.items()) or "nothing scored"
 
 
-def decimal(number: float | None) -> str:
-    return "-" if number is None else f"{number:.3f}"
-
-
-def interval(estimate: Estimate | None) -> str:
-    if not estimate or estimate.low is None or estimate.high is None:
-        return ""
-    return f"[{100 * estimate.low:.0f}, {100 * estimate.high:.0f}]"
-
-
-def _failures(runs: dict[Key, Run], most: int) -> Failures:
-    counts, examples, kept = Counter[str](), defaultdict(list), Counter[tuple[str, str]]()
-    for key, run in sorted(runs.items()):
-        if key.baseline:
-            continue
-        counts += run.mistakes
-        for label, row in run.examples:
-            if kept[label, key.model] < most:
-                kept[label, key.model] += 1
-                examples[label].append((key.model, row))
-    return Failures(counts.most_common(), dict(examples))
-
-
-def _notes(collection: Collection) -> list[str]:
+def notes_on(collection: Collection, threshold: float | None) -> list[str]:
     notes = [
         f"The {kind} results come from {len(fingerprints)} different kernels or sets of limits."
         for kind, fingerprints in collection.fingerprints.items()
@@ -131,6 +139,18 @@ def _notes(collection: Collection) -> list[str]:
         notes.append(f"{collection.unreadable} unscored row(s) have no kind, so they are in no table.")
     if collection.superseded:
         notes.append(
-            f"{collection.superseded} row(s) are left out for another run of the same model and tier."
+            f"{collection.superseded} row(s) of runs that went wrong are left out for a clean run "
+            "of the same model and tier."
         )
+    if threshold is not None:
+        notes.append(thresholds.note(threshold, collection.pools))
     return notes
+
+
+def _task_as_json(task: Task) -> dict[str, Any]:
+    models = {
+        model: {"scored": len(each.entries), "passed": each.passes, "mean_reward": each.reward}
+        for model, each in task.of_models.items()
+    }
+    about = {"task": task.label, "tier": task.tier, "level": task.level}
+    return about | {"pass_rate": task.share, "mean_reward": task.reward, "models": models}

@@ -1,37 +1,27 @@
-"""Sorting result rows into runs, and choosing the run that counts for each model and tier."""
+"""Reading results files into one run for each kind, model and tier."""
 
-import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from gaugeblock.text import printable
+from gaugeblock_evaluation import mixing, thresholds
+from gaugeblock_evaluation.entries import Entry, entry_of, grouped, scored_of
+from gaugeblock_evaluation.identity import DroppedTask, with_tasks, without_bad_references
 from gaugeblock_evaluation.jsonl import BadFile
-from gaugeblock_evaluation.mistakes import CUT_OFF, mistake
+from gaugeblock_evaluation.mistakes import CUT_OFF
+from gaugeblock_evaluation.pooling import pooled
 from gaugeblock_evaluation.rows import Stamp
-from gaugeblock_evaluation.stored import Row, read_rows
+from gaugeblock_evaluation.stored import Row, Shelf, feedback_of, read_rows
 
-_MOST_LOST = 0.05
+__all__ = ["Collection", "Entry", "Key", "Pool", "Run"]
 
+MOST_LOST = 0.05
 
-class Entry(NamedTuple):
-    """What is kept of every row: no model text, so that large files fit in memory."""
-
-    spec: str
-    status: str
-    outcome: str
-    reward: float
-    metrics: dict[str, float]
-    checks: dict[str, bool]
-    passed: bool = False
-    task: bytes = b""
-    task_id: str = ""
-    level: str = ""
-    turns: tuple[bool, ...] = ()
-    """Whether each turn's answer passed."""
-    features: tuple[tuple[str, bool], ...] = ()
+Namer = Callable[[int, str], str | None]
+"""From a file's place among the paths and a row's model to the name that it counts under, if it counts."""
 
 
 class Key(NamedTuple):
@@ -43,7 +33,7 @@ class Key(NamedTuple):
 
 @dataclass(eq=False)
 class Run:
-    """One model's answers at one tier, from one pass of `gaugeblock score` or from its shards."""
+    """One model's answers at one tier, from all its seeds and shards."""
 
     entries: list[Entry] = field(default_factory=list)
     examples: list[tuple[str, Row]] = field(default_factory=list)
@@ -58,14 +48,7 @@ class Run:
 
     @property
     def scored(self) -> list[Entry]:
-        return [entry for entry in self.entries if entry.status == "scored"]
-
-    def overlaps(self, other: "Run") -> bool:
-        """Whether they share a task. Tasks with different ids may share a reference."""
-        ours, theirs = ({entry.task_id for entry in run.entries} for run in (self, other))
-        if not self.ranked and "" not in ours | theirs and ours.isdisjoint(theirs):
-            return False
-        return bool((self.specs & other.specs) - {""})
+        return scored_of(self.entries)
 
     def doubts(self, tier: str) -> list[str]:
         """Why its figures are provisional."""
@@ -75,16 +58,29 @@ class Run:
         doubts = list(self.gaps)
         if statuses["invalid"]:
             doubts.append(f"{statuses['invalid']} {of} rows are invalid")
-        if lost > _MOST_LOST * len(self.entries):
+        if lost > MOST_LOST * len(self.entries):
             doubts.append(f"{lost} {of} answers were cut off or never came")
         return doubts
 
 
 @dataclass
-class _Pass:
+class Pool:
+    """The entries of one kind that count, and what was found in gathering them."""
+
+    entries: list[Entry] = field(default_factory=list)
+    dropped: list[DroppedTask] = field(default_factory=list)
+    mixed: dict[str, list[str]] = field(default_factory=dict)
+    """The values of each setting that differs within a task."""
+    mixed_rewards: bool = False
+    repeated: int = 0
+    seeds: dict[str, int] = field(default_factory=dict)
+    """Of the models that have several."""
+
+
+@dataclass
+class _Batch:
     """The rows that one `gaugeblock score` wrote."""
 
-    runs: dict[Key, Run] = field(default_factory=lambda: defaultdict(Run))
     rows: int = 0
     unreadable: int = 0
     last: Stamp | None = None
@@ -97,60 +93,65 @@ class _Pass:
 
 
 class Collection:
-    """Raises BadFile on rows that cannot be compared."""
+    """Raises BadFile on rows that cannot be compared. With `whole` or examples, the rows are on `shelf`."""
 
-    def __init__(self, paths: Sequence[Path], examples: int) -> None:
+    def __init__(
+        self,
+        paths: Sequence[Path],
+        examples: int,
+        *,
+        threshold: float | None = None,
+        whole: bool = False,
+        name: Namer = lambda _, model: model,
+    ) -> None:
         self.rules: dict[str, dict[str, str]] = defaultdict(dict)
         self.fingerprints: dict[str, set[str | None]] = defaultdict(set)
-        self.unreadable = 0
         self.superseded = 0
-        self._examples = examples
+        self.shelf = Shelf() if whole or examples else None
+        self.runs: dict[Key, Run] = {}
+        self._examples, self._threshold, self._name = examples, threshold, name
         self._first_seen: dict[tuple[str, str], Path] = {}
-        self._runs: dict[Key, list[Run]] = defaultdict(list)
-        for path in paths:
-            self._read(path)
-        self.runs = {key: self._choose(key, runs) for key, runs in self._runs.items()}
+        self._batches: list[_Batch] = []
+        self._tiers: dict[str, str] = {}
+        self._entries: dict[str, list[Entry]] = defaultdict(list)
+        for place, path in enumerate(paths):
+            self._read(place, path)
+        if threshold is not None and self._entries:
+            thresholds.require_a_use(self._entries)
+        self.unreadable = sum(batch.unreadable for batch in self._batches)
+        self.pools = {kind: self._pool(kind, self._entries.pop(kind)) for kind in list(self._entries)}
 
-    def _read(self, path: Path) -> None:
-        current = _Pass()
+    def _read(self, place: int, path: Path) -> None:
+        self._batches.append(batch := _Batch())
         for row in read_rows(path):
-            if row.stamp and current.last and row.stamp.row == 1:  # files that were joined end to end
-                self._close(current)
-                current = _Pass()
-            current.rows += 1
-            current.last = row.stamp
-            if row.kind:
-                key = Key(printable(row.kind), row.model or printable(path.stem), row.baseline, row.tier)
-                self._add(current.runs[key], row, path)
-            else:
-                current.unreadable += 1
-        if not current.rows:
+            if row.stamp and batch.last and row.stamp.row == 1:  # files that were joined end to end
+                self._batches.append(batch := _Batch())
+            batch.rows += 1
+            batch.last = row.stamp
+            if not row.kind:
+                batch.unreadable += 1
+            elif (model := self._name(place, row.model or printable(path.stem))) is not None:
+                self._add(row, model, path)
+        if not batch.rows:
             raise BadFile(f"{path} holds no results")
-        self._close(current)
 
-    def _close(self, finished: _Pass) -> None:
-        self.unreadable += finished.unreadable
-        for key, run in finished.runs.items():
-            run.gaps += finished.gaps()
-            self._runs[key].append(run)
-
-    def _add(self, run: Run, row: Row, path: Path) -> None:
+    def _add(self, row: Row, model: str, path: Path) -> None:
+        if self._threshold is not None:
+            row = thresholds.rejudged(row, self._threshold, path)
         if row.status == "scored":
             self._check_rules(row, path)
-            run.ranked = bool(row.feedback.benchmark)
-            if (run.ranked or row.drawable) and row.outcome != "pass":
-                label = printable(mistake(row))
-                run.mistakes[label] += 1
-                if run.mistakes[label] <= self._examples:
-                    run.examples.append((label, row))
-        run.entries.append(_entry(row))
+        shelved = self.shelf.put(row) if self.shelf else -1
+        entry = entry_of(row, model, len(self._batches) - 1, shelved)
+        if not row.feedback.benchmark:  # the user's own tiers keep their first spelling
+            entry = entry._replace(tier=self._tiers.setdefault((tier := row.label("tier")).upper(), tier))
+        self._entries[printable(row.kind or "")].append(entry)
 
     def _check_rules(self, row: Row, path: Path) -> None:
         kind = printable(row.kind or "")
         self.fingerprints[kind].add(row.fingerprint)
         rules = {"scorer": printable(row.scorer or "")}
-        if row.extraction and row.completion is not None:
-            rules["extraction"] = row.extraction
+        if row.stated_extraction and row.completion is not None:
+            rules["extraction"] = row.stated_extraction
         rules |= {name: row.text(name) or default for name, default in row.feedback.same_rules.items()}
         for name in row.feedback.stated_rules:
             if self.rules[kind].setdefault(name, stated := row.text(name) or "default") != stated:
@@ -163,37 +164,45 @@ class Collection:
                     f"{name} {value}. Report them apart, or score them again with one --{name}."
                 )
 
-    def _choose(self, key: Key, runs: list[Run]) -> Run:
-        """The latest clean run, else the latest. Runs that share no spec are shards of one."""
-        whole: list[Run] = []
-        for run in runs:
-            if whole and not whole[-1].overlaps(run):
-                whole[-1].entries += run.entries
-                whole[-1].examples += run.examples
-                whole[-1].gaps += run.gaps
-                whole[-1].mistakes += run.mistakes
-                whole[-1].ranked &= run.ranked
-            else:
-                whole.append(run)
-        widest = max(len(run.specs) for run in whole)
-        clean = [run for run in whole if len(run.specs) == widest and not run.doubts(key.tier)]
-        chosen = (clean or whole)[-1]
-        self.superseded += sum(len(run.entries) for run in whole if run is not chosen)
-        return chosen
+    def _pool(self, kind: str, entries: list[Entry]) -> Pool:
+        entries, dropped = without_bad_references(entries)
+        entries = with_tasks(entries)
+        pool = Pool([], dropped, mixing.mixed_settings(entries), mixing.mixes_rewards(entries))
+        if pool.mixed:
+            entries = mixing.kept_apart(entries)
+        if pool.mixed_rewards:
+            entries = mixing.with_continuous_rewards(entries)
+        for key, some in grouped(entries, lambda entry: Key(kind, *entry.who, entry.tier)).items():
+            self.runs[key] = run = self._join(key, some, pool)
+            pool.entries += run.entries
+            failed = grouped((entry for entry in run.scored if entry.mistake), lambda entry: entry.mistake)
+            for label, makers in failed.items() if self.shelf else ():
+                assert self.shelf
+                run.examples += [(label, self.shelf.get(each.shelved)) for each in makers[: self._examples]]
+        return pool
 
+    def _join(self, key: Key, entries: list[Entry], pool: Pool) -> Run:
+        batches = {
+            batch: self._run(key, some) for batch, some in grouped(entries, lambda entry: entry.batch).items()
+        }
+        flawed = {batch for batch, run in batches.items() if run.doubts(key.tier)}
+        if feedback_of(key.kind).benchmark:
+            # By a benchmark's rules, a run that went wrong gives way to a clean one.
+            clean = {spec for batch, run in batches.items() if batch not in flawed for spec in run.specs}
+            redone = {batch for batch in flawed if batches[batch].specs <= clean}
+            self.superseded += sum(len(batches[batch].entries) for batch in redone)
+            entries = [entry for entry in entries if entry.batch not in redone]
+        kept, seeds = pooled(entries, flawed)
+        pool.repeated += len(scored_of(entries)) - len(scored_of(kept))
+        if seeds > pool.seeds.get(key.model, 1):
+            pool.seeds[key.model] = seeds
+        return self._run(key, kept)
 
-def _entry(row: Row) -> Entry:
-    return Entry(
-        spec=row.spec_key,
-        status=row.status,
-        outcome=printable(row.outcome or ""),
-        reward=row.reward or 0,
-        metrics=row.metrics,
-        checks={printable(name): passed for name, passed in row.verdicts},
-        passed=row.feedback.passes(row.outcome or ""),
-        task=row.task_key,
-        task_id=row.text("task_id"),
-        level=row.level,
-        turns=row.turn_passes,
-        features=tuple((sys.intern(printable(name)), passed) for name, passed in row.feedback.features(row)),
-    )
+    def _run(self, key: Key, entries: list[Entry]) -> Run:
+        batches = dict.fromkeys(entry.batch for entry in entries)
+        return Run(
+            entries,
+            gaps=[gap for batch in batches for gap in self._batches[batch].gaps()],
+            mistakes=Counter(entry.mistake for entry in scored_of(entries) if entry.mistake),
+            ranked=bool(feedback_of(key.kind).benchmark),
+        )

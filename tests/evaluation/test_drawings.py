@@ -28,8 +28,8 @@ def page_of(results):
 
 
 def images(page):
-    found = re.findall(r'<img src="data:image/svg\+xml;base64,([^"]*)"', page)
-    return sorted(base64.b64decode(image).decode() for image in found)
+    found = re.findall(r'<img [^>]*?src="data:image/svg\+xml;base64,([^"]*)"', page)
+    return {base64.b64decode(image).decode() for image in found}
 
 
 def test_one_answer_to_a_reference_is_drawn_or_its_file_says_why_not(score, tmp_path):
@@ -55,8 +55,12 @@ def test_a_files_drawings_are_kept_and_shown(results_of):
     assert [row.get("input_drawing") for row in rows] == ["sheet-1.png", True, None, "sheet-2.png", None]
     assert [row["drawing"] for row in rows[3:]] == [None, "sheet-3.png"]
     page = page_of(results)
-    assert images(page) == sorted(row["drawing"] for row in rows[:3])
-    assert ("<svg" in page, "--drawings" in page, "img-src data:" in page) == (False, False, True)
+    drawings = {row["drawing"] for row in rows[:3]}
+    assert drawings < images(page)
+    references = re.findall('<section class="reference">.*?</section>', page, re.DOTALL)
+    [cube] = set().union(*map(images, references))
+    assert (images(page) - drawings, Drawing(cube).view("isometric") is not None) == ({cube}, True)
+    assert ("Measured, filled" in page, "--drawings" in page, "img-src data:" in page) == (False, False, True)
 
 
 def test_a_column_asks_for_nothing_and_the_page_does_without(results_of):
@@ -65,7 +69,7 @@ def test_a_column_asks_for_nothing_and_the_page_does_without(results_of):
         ("scored", r.get("drawing")) for r in ROWS
     ]
     page = page_of(results)
-    assert (images(page), page.count("<svg"), page.count(HALF), "--drawings" in page) == ([], 1, 2, True)
+    assert (images(page), page.count("<svg"), page.count(HALF), "--drawings" in page) == (set(), 3, 4, True)
 
 
 @pytest.mark.full
@@ -85,9 +89,9 @@ def test_a_run_resumes_only_with_the_same_choice(score, tmp_path):
 
 def test_a_stored_svg_is_only_ever_an_image(results_of, tmp_path):
     [row] = load_rows(results_of([shape(HALF)], "--drawings"))
-    forged = row["drawing"].replace("<title>", '"><script>alert(1)</script><title>')
+    forged = row["drawing"].replace("<g ", '"><script>alert(1)</script><g ')
     page = page_of(write_rows(tmp_path / "forged.jsonl", [row | {"drawing": forged}]))
-    assert (images(page), "script" in re.sub('base64,[^"]*', "", page)) == ([forged], False)
+    assert (forged in images(page), "script" in re.sub('base64,[^"]*', "", page)) == (True, False)
 
 
 def test_cut_off_shapes_are_shown_and_leave_their_model_final(results_of):

@@ -115,11 +115,11 @@ def test_unscored_rows_are_not_zeros(stored, lost, provisional):
     assert (line["rank"], bool(line["provisional"])) == (1, provisional)
 
 
-def test_the_latest_clean_run_counts_and_shards_join(stored):
+def test_seeds_and_shards_are_pooled_and_a_spoiled_run_gives_way(stored):
     cut_off = [row | {"finish_reason": "length"} for row in run_of("m", never)]
     shards = run_of("m", always, ids=IDS[:10]), run_of("m", always, ids=IDS[10:])
-    line = models(*stored(run_of("m", never), *shards, cut_off, run_of("m", never, ids=IDS[:3])))["m"]
-    assert (line["rank"], line["all_pass"]["mean"], line["scored"], line["provisional"]) == (1, 1, 120, [])
+    line = models(*stored(run_of("m", never), *shards, cut_off, shards[0]))["m"]
+    assert (line["rank"], line["all_pass"]["mean"], line["scored"], line["provisional"]) == (1, 0.5, 240, [])
     assert "cut off" in models(*stored(cut_off))["m"]["provisional"][0]
 
 
@@ -204,7 +204,7 @@ def test_the_page_stands_alone_and_model_text_stays_text(results_of, tmp_path):
     page = Page(tmp_path / "page.html")
     assert not {"script", "img", "link"} & set(page.tags)
     assert not {"src", "href", "onerror"} & page.attributes
-    assert (page.tags.count("pre"), page.tags.count("svg")) == (2, 1)
+    assert (page.tags.count("pre"), page.tags.count("svg")) == (7, 4)
     for said in (f"{TOO_THICK}  # {markup}", "wrong plate size", "Pass rate per check", "DEFLATE saves"):
         assert said in page.text
     [line] = models(results).values()

@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -17,7 +17,19 @@ from gaugeblock_service.cli.options import with_settings
 from gaugeblock_service.cli.scorers import LOCAL_SETTINGS, Deadline, Url, open_scorer
 from gaugeblock_service.settings import Settings
 
+if TYPE_CHECKING:
+    from gaugeblock_evaluation.exports import Table
+
 commands = typer.Typer()
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")]
+Threshold = Annotated[
+    float | None, typer.Option(help="For shapes: judge every row again by this IoU. Nothing is rebuilt.")
+]
+Csv = Annotated[Path | None, typer.Option(metavar="FOLDER", help="Also write the tables here, as CSV.")]
+Parquet = Annotated[
+    Path | None, typer.Option(metavar="FOLDER", help="Also write the tables here, as Parquet.")
+]
 
 
 @commands.command()
@@ -26,28 +38,103 @@ def report(
     html: Annotated[
         Path | None, typer.Option(help="Also write one self-contained page to this file.")
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
+    as_json: AsJson = False,
     examples: Annotated[
         int, typer.Option(min=0, help="Failed answers on the page, per model and mistake.")
     ] = 3,
     overwrite: Overwrite = False,
+    tasks: Annotated[int, typer.Option(min=0, help="Tasks on the page, hardest first, per kind.")] = 200,
+    threshold: Threshold = None,
+    csv: Csv = None,
+    parquet: Parquet = None,
 ) -> None:
     """Rank models, and show why their answers failed."""
+    from gaugeblock_evaluation.exports import report_tables
     from gaugeblock_evaluation.rendering import page
     from gaugeblock_evaluation.report import build_report
     from gaugeblock_service.cli.tables import show_report
 
+    _check(threshold, csv, parquet)
     with plain_errors():
         if html:
             check_replaceable(html, results, mark=b'class="gaugeblock-report"', overwrite=overwrite)
-        distinct = {path.resolve(): path for path in results}
-        findings = build_report(list(distinct.values()), examples if html else 0)
+        distinct = list({path.resolve(): path for path in results}.values())
+        whole = bool(html or csv or parquet)
+        findings = build_report(distinct, examples if html else 0, threshold=threshold, whole=whole)
+        if csv or parquet:
+            _export(report_tables(findings), csv, parquet, results, overwrite)
         if html:
-            html.write_text(page(findings), "utf-8")
+            html.write_text(page(findings, tasks), "utf-8")
         if as_json:
             typer.echo(json.dumps(findings.as_json(), indent=2))
         else:
             show_report(findings)
+
+
+@commands.command()
+def compare(
+    a: Annotated[str, typer.Argument(help="One model's results file, or a model's name.")],
+    b: Annotated[str, typer.Argument(help="Likewise. Differences are B less A.")],
+    results: Annotated[
+        list[Path] | None, typer.Argument(help="The results files in which to find models given by name.")
+    ] = None,
+    as_json: AsJson = False,
+    top: Annotated[int, typer.Option(min=0, help="How many of the tasks that moved most to print.")] = 10,
+    threshold: Threshold = None,
+    csv: Csv = None,
+    parquet: Parquet = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Pair two models on the tasks that both answered, and give the difference with its interval."""
+    from gaugeblock_evaluation import comparison
+    from gaugeblock_evaluation.exports import comparison_tables
+    from gaugeblock_service.cli.tables import show_comparison
+
+    _check(threshold, csv, parquet)
+    with plain_errors():
+        found = comparison.compare(a, b, results or [], threshold=threshold)
+        if csv or parquet:
+            inputs = [path for path in (Path(a), Path(b), *(results or ())) if path.exists()]
+            _export(comparison_tables(found), csv, parquet, inputs, overwrite)
+        if as_json:
+            typer.echo(json.dumps(found.as_json(), indent=2))
+        else:
+            show_comparison(found, top)
+
+
+def _check(threshold: float | None, csv: Path | None, parquet: Path | None) -> None:
+    # At 0, a row with no overlap does not tell whether its reward is binary, and so what it would become.
+    if threshold is not None and not 0 < threshold <= 1:
+        raise typer.BadParameter(
+            "should be an IoU over 0 and at most 1, such as 0.9", param_hint="--threshold"
+        )
+    for flag, folder in {"--csv": csv, "--parquet": parquet}.items():
+        if folder and not folder.is_dir() and (folder.exists() or folder.suffix.lower() == f".{flag[2:]}"):
+            raise typer.BadParameter("should be a folder, since there are several tables", param_hint=flag)
+
+
+def _export(
+    tables: "dict[str, Table]", csv: Path | None, parquet: Path | None, inputs: list[Path], overwrite: bool
+) -> None:
+    """Writes empty tables too, so that none is left from another report."""
+    from gaugeblock_evaluation.tables.writing import Format, was_written_here, write_table
+
+    folders: dict[Format, Path | None] = {"csv": csv, "parquet": parquet}
+    files = [
+        (folder / f"{name}.{form}", form, rows)
+        for form, folder in folders.items()
+        for name, rows in tables.items()
+        if folder
+    ]
+    for path, form, _ in files:
+        refuse_inputs(path, inputs)
+        if path.is_file() and path.stat().st_size and not overwrite and not was_written_here(path, form):
+            raise BadFile(
+                f"{path} exists, and this command did not write it. Pass --overwrite to replace it."
+            )
+    for path, form, rows in files:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_table(path, form, rows)
 
 
 @commands.command()

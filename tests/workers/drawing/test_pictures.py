@@ -9,7 +9,7 @@ from tests.support.drawings import BLUE, ORANGE, SVG, Drawing, chains, near, of_
 from tests.support.parts import bracket, part
 from tests.support.samples import RIGHT, ROOT, TOO_THICK, cad, shared_rows
 from tests.support.sampling import full_only
-from tests.support.shapes import CUBE_STEP, HALF, cube_triangles, shape, stl, text_stl, unseen
+from tests.support.shapes import CUBE, CUBE_STEP, HALF, cube_triangles, shape, stl, text_stl, unseen
 
 PLATE = (-40, -30, -3), (40, 30, 3)
 TURNED = ".rotate((0, 0, 0), (1, 2, 3), 40).translate((5, 6, 7))"
@@ -159,3 +159,13 @@ def test_real_parts_that_pass_have_no_colour(local, kind):
     passed = [result for result in results if result.outcome == "pass"]
     assert len(passed) > 0.9 * len(rows)
     assert [result.id for result in passed if Drawing(result.drawing).colours] == []
+
+
+@pytest.mark.parametrize("kind", ["shape", full_only("part")])
+def test_a_drawing_carries_the_reference_alone(draw, kind):
+    [alone] = draw(part(f"{HALF}.translate((30, 0, 0))", CUBE, kind=kind)).root.findall(f"{SVG}symbol")
+    [edges] = of_class(alone[0], "visible")
+    lines = list(chains(edges))
+    # A cube shows nine equal edges, each half as long as the picture is high.
+    length = sum(np.linalg.norm(np.diff(line, axis=0), axis=1).sum() for line in lines)
+    assert length / np.ptp(np.concatenate(lines)[:, 1]) == pytest.approx(4.5, abs=0.1)

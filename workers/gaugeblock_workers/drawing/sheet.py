@@ -11,7 +11,8 @@ from gaugeblock_workers.drawing.differences import differences
 from gaugeblock_workers.drawing.layout import WIDTH, layout_for
 from gaugeblock_workers.drawing.marks import Mark
 from gaugeblock_workers.drawing.pictures import Detail, Picture
-from gaugeblock_workers.drawing.scene import Pose
+from gaugeblock_workers.drawing.portrait import portrait
+from gaugeblock_workers.drawing.scene import PackedMesh, PackedModel, Pose
 from gaugeblock_workers.drawing.transfer import unpacked
 from gaugeblock_workers.drawing.views import Projected
 from gaugeblock_workers.geometry.boundary import Boundary
@@ -48,9 +49,12 @@ def transform(data: bytes, *, description: str, most_bytes: int) -> bytes:
     for detail in _DETAILS:
         omitted = ["Hidden edges are left out, to save space."] * (not detail.hidden_lines)
         legend, height = lettering.legend(layout.bottom, marks, notes + omitted)
-        document = _document([*(picture.markup(detail) for picture in pictures), *words, legend], height)
-        if len(document) <= most_bytes:
+        parts = [*(picture.markup(detail) for picture in pictures), *words, legend]
+        if len(document := _document(parts, height)) <= most_bytes:
             break
+    if wanted and isinstance(wanted.body, PackedMesh | PackedModel) and detail is _DETAILS[0]:
+        fuller = _document([*parts, portrait(reference)], height)
+        return fuller if len(fuller) <= most_bytes else document
     return document
 
 

@@ -59,11 +59,7 @@ constraints: $(VENV)/.dev  ## Pin the dependencies anew, keeping the pins that s
 		--extra service --extra dev --extra verifiers --extra build123d \
 		--no-header --no-annotate --output-file constraints.txt
 	echo verifiers==0.3.1 | $(BIN)/uv pip compile pyproject.toml - --quiet --python-version 3.11 \
-		--no-header --no-annotate --output-file constraints-legacy.txt
-	$(BIN)/uv pip compile pyproject.toml --quiet --python-version 3.11 --extra openenv \
-		--no-header --no-annotate --output-file constraints-openenv.txt
-	$(BIN)/uv pip compile pyproject.toml --quiet --python-version 3.13.14 --extra nemo-gym \
-		--no-header --no-annotate --output-file constraints-nemo-gym.txt
+		--no-header --no-annotate --output-file tests/pins/legacy-verifiers.txt
 
 service-packages:
 	@scripts/system-packages $(PYTHON)
@@ -94,12 +90,11 @@ $(VENV)/.verifiers: $(VENV)/.dev
 	$(WRITING_BYTECODE) $(BIN)/python -c 'import verifiers.v1.cli.eval.main'
 	@touch $@
 
-$(LEGACY)/.ready: pyproject.toml constraints-legacy.txt | $(VENV)/.dev
+$(LEGACY)/.ready: pyproject.toml tests/pins/legacy-verifiers.txt | $(VENV)/.dev
 	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python $(LEGACY)
-	$(BIN)/uv pip install --quiet --python $(LEGACY) --constraint constraints-legacy.txt --editable . verifiers
+	$(BIN)/uv pip install --quiet --python $(LEGACY) --constraint tests/pins/legacy-verifiers.txt --editable . verifiers
 	$(WRITING_BYTECODE) $(LEGACY)/bin/python -c 'import verifiers.scripts.eval, gaugeblock_cad.rubric, datasets'
 	@touch $@
 
 include tests/trainers/trainers.mk
-include tests/trainers/hosts.mk
 include tests/deploy/deploy.mk

@@ -13,7 +13,7 @@ test-slurm: $(VENV)/.dev  ## Submit the script to a Slurm of its own, on this ma
 		{ echo "This needs: sudo apt-get install slurmctld slurmd slurm-client munge shellcheck" >&2; exit 1; }; done
 	$(BIN)/pytest --full tests/deploy/real_slurm.py tests/deploy/test_slurm.py $(ARGS)
 
-$(KUBERNETES)/.ready: constraints-keda.txt | $(VENV)/.dev
+$(KUBERNETES)/.ready: tests/pins/keda.txt | $(VENV)/.dev
 	micromamba create --yes --quiet --prefix $(abspath $(KUBERNETES)) --override-channels --channel conda-forge \
 		kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16
 	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python $(KUBERNETES)/keda

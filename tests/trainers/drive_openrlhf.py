@@ -51,7 +51,10 @@ def generate(filtering):
 
 
 args = parsed_flags()
-strategy, tokenizer = get_strategy(args), transformers.AutoTokenizer.from_pretrained(args.actor.model_name_or_path)
+strategy, tokenizer = (
+    get_strategy(args),
+    transformers.AutoTokenizer.from_pretrained(args.actor.model_name_or_path),
+)
 prompts, *_ = prepare_datasets(strategy, tokenizer)
 executor, model = SingleTurnAgentExecutor(args.reward.remote_url.split(",")), Model(tokenizer)
 engine = actor(generate_responses=generate_responses, get_num_unfinished_requests=lambda: 0)

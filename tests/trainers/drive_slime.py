@@ -44,7 +44,10 @@ threading.Thread(target=router.serve_forever, daemon=True).start()
 parser = get_slime_extra_args_provider()(argparse.ArgumentParser())
 # What the parsers of Megatron and SGLang would add.
 parser.set_defaults(
-    sglang_router_ip="127.0.0.1", sglang_router_port=router.server_port, sglang_server_concurrency=8, sglang_dp_size=1
+    sglang_router_ip="127.0.0.1",
+    sglang_router_port=router.server_port,
+    sglang_server_concurrency=8,
+    sglang_dp_size=1,
 )
 args = parser.parse_args()
 slime_validate_args(args)

@@ -44,7 +44,10 @@ async def step(config):
         }
         for row, label in enumerate(labels)
     ]
-    return {"samples": samples, "built": {source: each["built"]["mean@2"] for source, each in summary.items()}}
+    return {
+        "samples": samples,
+        "built": {source: each["built"]["mean@2"] for source, each in summary.items()},
+    }
 
 
 with hydra.initialize_config_module("verl.trainer.config", version_base=None):

@@ -75,7 +75,7 @@ def gym(service, tmp_path_factory):
     cache = subprocess.run([uv, "cache", "dir"], capture_output=True, text=True, check=True).stdout.strip()
     env = {
         "PATH": os.pathsep.join([str(VENV / "bin"), str(uv.parent), os.environ["PATH"]]),
-        "UV_CONSTRAINT": str(ROOT / "constraints-nemo-gym.txt"),
+        "UV_CONSTRAINT": str(ROOT / "tests/pins/nemo-gym.txt"),
         "PYTHONPATH": str(Path(__file__).with_name("no_ray")),
         "UV_PYTHON_DOWNLOADS": "never",
         "PYTHONDONTWRITEBYTECODE": "",

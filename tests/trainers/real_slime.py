@@ -1,12 +1,7 @@
 """The real slime. Named so that only `make test-trainers` collects it."""
 
-import http.server
-import threading
-
-import httpx
 import pytest
 
-from tests.support.commands import gaugeblock
 from tests.trainers.support import (
     MODEL,
     check_rewards,
@@ -21,7 +16,9 @@ REST = f"--hf-checkpoint {MODEL} --num-rollout 1 --rollout-num-gpus 1 --reward-k
 
 
 def rollout(folder, url, *flags):
-    documented_ones = documented_flags("slime.md", "--prompt-data") + documented_flags("slime.md", "--custom-config")
+    documented_ones = documented_flags("slime.md", "--prompt-data") + documented_flags(
+        "slime.md", "--custom-config"
+    )
     return drive("slime", folder, *documented_ones, *REST, "--rm-url", url, *flags, GAUGEBLOCK_DEADLINE="60")
 
 

@@ -2,28 +2,16 @@
 
 import json
 import math
-import os
 import statistics
-import subprocess
 from pathlib import Path
 
 import pytest
 
-from tests.support.processes import GAUGEBLOCK, clean_environment
+from tests.support.processes import GAUGEBLOCK
 from tests.support.samples import ROOT
+from tests.trainers.support import MODEL, run
 
-PYTHON = ROOT / ".venv-trainers/bin/python"
-MODEL = os.environ.get("TRAINER_TEST_MODEL", "HuggingFaceTB/SmolLM2-135M-Instruct")
-
-
-def run(folder, *command, **variables):
-    env = clean_environment(
-        HF_HUB_DISABLE_TELEMETRY="1",
-        HF_DATASETS_CACHE=str(folder / "cache"),
-        PYTHONDONTWRITEBYTECODE="",
-        **variables,
-    )
-    subprocess.run(command, cwd=folder, env=env, check=True)
+PYTHON = ROOT / ".venv-trl/bin/python"
 
 
 def test_grpo_is_rewarded_by_the_service(embedded, client, tmp_path):

@@ -10,7 +10,9 @@ REST = (
 ).split()
 
 
-@pytest.mark.parametrize(("name", "suffix"), [("compute_score_async", ".parquet"), ("compute_score", ".jsonl")])
+@pytest.mark.parametrize(
+    ("name", "suffix"), [("compute_score_async", ".parquet"), ("compute_score", ".jsonl")]
+)
 def test_a_batch_of_mixed_kinds_is_rewarded(embedded, client, tmp_path, name, suffix):
     files = export_mixed(tmp_path, embedded.url, suffix)
     report = drive(

@@ -1,4 +1,4 @@
-"""A service with the build123d extra. It has an environment of its own, since the extra replaces the kernel."""
+"""A service with the build123d extra. It is installed apart, since the extra replaces the kernel."""
 
 import signal
 import subprocess
@@ -134,7 +134,8 @@ def test_a_program_starts_warm_and_leaves_nothing_to_the_next(server):
 
 
 def test_sets_of_shapes_come_in_one_order(server):
-    code = "edges = Box(1, 2, 3).edges()\nassert [each.center() for each in set(edges)] == [each.center() for each in edges]"
+    code = "edges = Box(1, 2, 3).edges()\n"
+    code += "assert [each.center() for each in set(edges)] == [each.center() for each in edges]"
     assert server.score(block(f"{code}\n{BLOCK}"))["reward"] == 1
 
 

@@ -1,4 +1,4 @@
-"""Keeping CadQuery whole on the kernel that build123d brings, which replaces its own and has no VTK bridge."""
+"""Keeping CadQuery whole on the kernel that build123d brings, which has no VTK bridge."""
 
 import importlib
 from typing import Any
@@ -13,7 +13,7 @@ def lacks_bridge() -> bool:
 def to_poly_data(
     self: Any, tolerance: float | None = None, angularTolerance: float | None = None, normals: bool = False
 ) -> Any:
-    """In place of `Shape.toVtkPolyData`, so that a program which exports to VTK still runs. It has no edges."""
+    """`Shape.toVtkPolyData` without the edges, so that a program which exports to VTK still runs."""
     from vtkmodules.vtkCommonCore import vtkPoints
     from vtkmodules.vtkCommonDataModel import vtkCellArray, vtkPolyData
     from vtkmodules.vtkFiltersCore import vtkPolyDataNormals

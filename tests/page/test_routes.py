@@ -85,15 +85,15 @@ def test_a_kept_answer_is_drawn_by_another_front_door_and_looking_is_not_counted
 @pytest.mark.parametrize(
     ("language", "text"),
     [
-        ("YAML", "\ufeff- {check: holes, diameter: 6}\r\n"),
-        ("JSON", '{"requirements": [{"check": "holes", "diameter": 6}]}'),
-        ("TOML", '[[requirements]]\ncheck = "holes"\ndiameter = 6'),
+        ("YAML", "\ufeff- {check: holes, diameter: 6, count: 1}\r\n"),
+        ("JSON", '{"requirements": [{"check": "holes", "diameter": 6, "count": 1}]}'),
+        ("TOML", '[[requirements]]\ncheck = "holes"\ndiameter = 6\ncount = 1'),
     ],
 )
 def test_requirements_are_read_as_from_a_file(doors, language, text):
     body = {"text": text, "language": language}
     response = Caller("team0", doors[0]).ask("POST", "/page/requirements", body)
-    assert response.json() == [{"check": "holes", "diameter": 6}]
+    assert response.json() == [{"check": "holes", "diameter": 6, "count": 1}]
 
 
 @pytest.mark.parametrize(

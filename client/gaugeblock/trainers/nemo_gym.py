@@ -52,7 +52,7 @@ class GaugeblockServer(SimpleResourcesServer):
         if result.status == "unavailable":
             # Gym masks the row, keeps it out of the results, and tries it again on a resume.
             raise JudgeError(result.detail)
-        return VerifyResponse.model_validate(row | _verdict(result, row))
+        return VerifyResponse(**row | _verdict(result, row))
 
 
 def _chat(output: Iterable[dict[str, Any]]) -> list[Message]:

@@ -4,6 +4,7 @@ import functools
 import itertools
 import random
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,7 +21,11 @@ from gaugeblock.tasks.task_files import FileTask, having, read_tasks
 from gaugeblock.trainers.task_labels import single_role_label_of
 
 GENERATORS = {"part": part_tasks, "design": design_tasks}
-_CHOICES = ("split", "level", "form")
+_READERS: dict[str, Callable[[Any], Iterable[object]]] = {
+    "split": lambda split: [str(split)],
+    "level": parse_levels,
+    "form": parse_forms,
+}
 
 
 class Task(NamedTuple):
@@ -73,8 +78,9 @@ class Stored(Supply):
         super().__init__(**choices)
 
     def _task(self, seed: int, choices: dict[str, Any]) -> Task:
-        readers = {"split": lambda split: [str(split)], "level": parse_levels, "form": parse_forms}
-        tasks = self._having(**{column: tuple(readers[column](wanted)) for column, wanted in choices.items()})
+        tasks = self._having(
+            **{column: tuple(_READERS[column](wanted)) for column, wanted in choices.items()}
+        )
         task = tasks[seed % len(tasks)]
         return Task(task.id, task.prompt, self._labels[task.id])
 
@@ -88,6 +94,6 @@ class Stored(Supply):
 
 
 def _given(choices: dict[str, Any]) -> dict[str, Any]:
-    if unknown := sorted(choices.keys() - _CHOICES):
+    if unknown := sorted(choices.keys() - _READERS.keys()):
         raise BadTasks(f"a task is chosen by seed, split, level and form, not by {unknown[0]!r}")
     return {name: value for name, value in choices.items() if value is not None}

@@ -47,7 +47,7 @@ both_widths = pytest.mark.parametrize("page", [DESKTOP, PHONE], ids=["desktop", 
 
 
 def give_token(page, token):
-    page.get_by_label("Token").fill(token)
+    page.get_by_label("Token", exact=True).fill(token)
     page.get_by_role("button", name="Open").click()
 
 
@@ -95,7 +95,7 @@ def test_it_asks_for_the_token_keeps_it_for_the_tab_and_forgets_it(page, caller,
     assert (page.context.cookies(), page.evaluate("localStorage.length")) == ([], 0)
 
     page.get_by_role("button", name="Forget token").click()
-    expect(page.get_by_label("Token")).to_be_visible()
+    expect(page.get_by_label("Token", exact=True)).to_be_visible()
     assert page.evaluate("sessionStorage.length") == 0
 
 
@@ -106,7 +106,7 @@ def test_an_open_service_asks_for_none_and_the_page_says_when_it_has_gone(browse
     ):
         page.goto("/#answers")
         expect(page.locator("#no-answers")).to_contain_text("keeps no answers")
-        expect(page.get_by_label("Token")).to_be_hidden()
+        expect(page.get_by_label("Token", exact=True)).to_be_hidden()
         server.stop()
         expect(page.locator("#state")).to_have_text("No answer")
         server.start()
@@ -187,7 +187,7 @@ def test_text_from_a_model_stays_text(page, caller):
         cad(f"raise ValueError({text!r})", id=MARKUP, metadata={MARKUP: text}),
         cad(text),
         roundtrip(MARKUP, code=text, text=text),
-        design(RIGHT, {"check": "holes", "name": MARKUP[:40], "diameter": 9}),
+        design(RIGHT, {"check": "holes", "name": MARKUP[:40], "diameter": 9, "count": 1}),
         {"kind": "cad", MARKUP: 1},
     )
     caller.answers(5)
@@ -212,7 +212,7 @@ def test_the_browser_would_refuse_markup_from_a_string(page):
     page.goto("/")
     with pytest.raises(Exception, match="TrustedHTML"):
         page.evaluate("document.body.innerHTML = '<b>markup</b>'")
-    page.get_by_label("Token").wait_for()
+    page.get_by_label("Token", exact=True).wait_for()
     page.faults.clear()
 
 

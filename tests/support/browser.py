@@ -9,7 +9,7 @@ DESKTOP, PHONE = {"width": 1280, "height": 860}, {"width": 360, "height": 740}
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
 # Left alone, it calls its makers' hosts at every start.
 _QUIET = ("--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic")
-_PATIENCE_MS = 90_000
+_PATIENCE_MS = 45_000
 
 
 @contextlib.contextmanager

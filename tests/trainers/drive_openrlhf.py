@@ -56,7 +56,7 @@ strategy, tokenizer = (
     transformers.AutoTokenizer.from_pretrained(args.actor.model_name_or_path),
 )
 prompts, *_ = prepare_datasets(strategy, tokenizer)
-executor, model = SingleTurnAgentExecutor(args.reward.remote_url.split(",")), Model(tokenizer)
+executor, model = SingleTurnAgentExecutor(args.reward.remote_url), Model(tokenizer)
 engine = actor(generate_responses=generate_responses, get_num_unfinished_requests=lambda: 0)
 samples_generator.SamplingParams = SimpleNamespace
 ray.get, ray.wait = lambda value: value, lambda values, **_: (values[:1], values[1:])

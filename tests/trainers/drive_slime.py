@@ -11,7 +11,7 @@ without("sglang", "sglang.srt.constants", "sglang.srt.server_args", "sglang.srt.
 
 from slime.ray.rollout import RolloutManager  # noqa: E402
 from slime.rollout.base_types import call_rollout_fn  # noqa: E402
-from slime.utils.arguments import get_slime_extra_args_provider, slime_validate_args  # noqa: E402
+from slime.utils.arguments import _pre_parse_mode, get_slime_extra_args_provider, slime_validate_args  # noqa: E402
 from slime.utils.http_utils import init_http_client  # noqa: E402
 from slime.utils.misc import load_function  # noqa: E402
 from slime.utils.processing_utils import load_tokenizer  # noqa: E402
@@ -49,7 +49,7 @@ parser.set_defaults(
     sglang_server_concurrency=8,
     sglang_dp_size=1,
 )
-args = parser.parse_args()
+args = parser.parse_args(namespace=_pre_parse_mode())
 slime_validate_args(args)
 replies = Replies(load_tokenizer(args.hf_checkpoint))
 init_http_client(args)
@@ -62,7 +62,9 @@ manager.custom_reward_post_process_func = manager.custom_convert_samples_to_trai
 
 samples, _ = manager._get_rollout_data(0)
 training = manager._convert_samples_to_train_data(samples)
-evaluation = call_rollout_fn(manager.generate_rollout, args, 0, manager.data_source, evaluation=True)
+evaluation = {}
+if args.eval_datasets:
+    evaluation = call_rollout_fn(manager.generate_rollout, args, 0, manager.data_source, evaluation=True).data
 rows = zip(samples, training["raw_reward"], training["rewards"], training["loss_masks"], strict=True)
 report(
     {
@@ -77,6 +79,6 @@ report(
             }
             for sample, reward, advantage, mask in rows
         ],
-        "evaluation": {name: each["rewards"] for name, each in evaluation.data.items()},
+        "evaluation": {name: each["rewards"] for name, each in evaluation.items()},
     }
 )

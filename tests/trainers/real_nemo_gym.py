@@ -73,8 +73,10 @@ def gym(service, tmp_path_factory):
         (venvs / server / ".venv").symlink_to(VENV)
     uv = Path(sys.executable).with_name("uv")
     cache = subprocess.run([uv, "cache", "dir"], capture_output=True, text=True, check=True).stdout.strip()
+    # Gym asks uv for its own release of Python, which uv does not look for inside an environment.
+    programs = VENV / "bin", (VENV / "bin/python").resolve().parent, uv.parent
     env = {
-        "PATH": os.pathsep.join([str(VENV / "bin"), str(uv.parent), os.environ["PATH"]]),
+        "PATH": os.pathsep.join([*map(str, programs), os.environ["PATH"]]),
         "UV_CONSTRAINT": str(ROOT / "tests/pins/nemo-gym.txt"),
         "PYTHONPATH": str(Path(__file__).with_name("no_ray")),
         "UV_PYTHON_DOWNLOADS": "never",
@@ -94,7 +96,7 @@ def gym(service, tmp_path_factory):
         with Process([GYM, "env", "start", *servers, f"++head_server.port={head}"], env) as launcher:
             try:
                 eventually(lambda: "servers ready!" in launcher.log or launcher.popen.poll() is not None, 900)
-                assert launcher.popen.poll() is None
+                assert launcher.popen.poll() is None, launcher.log
                 yield SimpleNamespace(replies=replies, model=model, head=head, servers=servers, env=env)
             finally:
                 with contextlib.suppress(ProcessLookupError):

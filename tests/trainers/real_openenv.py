@@ -146,7 +146,7 @@ def test_an_outage_raises_and_costs_no_turn(tasks, tmp_path):
                 service.start()
                 service.wait_for()
             [[_, during, _, after]] = playing.result()
-    assert "cannot be reached" in during["error"]
+    assert "not scored within 20 s: ConnectError" in during["error"]
     assert rewards([after]) == [(1, True)]
 
 

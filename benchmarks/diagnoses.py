@@ -11,6 +11,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 from unittest import mock
 
+from gaugeblock.kinds.referenced import RIGHT_SHAPE
 from gaugeblock.replies import extract_code
 from gaugeblock.submissions import resolve_spec
 from gaugeblock.tasks.reference import reference_program
@@ -42,6 +43,11 @@ def cases(rows):
     for row in rows:
         if "step" in row:
             yield "programs against STEP", f"{row['code']}\n{START}", {"step": row["step"]}
+            yield (
+                "the same, shifted",
+                f"{row['code']}\n{START}result = result.translate(step)",
+                {"step": row["step"]},
+            )
             for name, change in CHANGES.items():
                 yield name, f"{row['code']}\n{START}result = result.{change}", {"code": row["code"] + START}
         else:
@@ -51,6 +57,8 @@ def cases(rows):
 
 def is_borne_out(slot, submission, found):
     """By scoring it again: once moved back by CadQuery, and once as the advice says."""
+    if found["iou"] < RIGHT_SHAPE:
+        submission = submission | {"threshold": 0.95}
     trials = [submission | {"completion": put_back(submission["completion"], found["placement"])}]
     trials += [submission | found["fix"]] if found["fix"] else []
     return all(scored(slot, trial).outcome == "pass" for trial in trials)
@@ -87,12 +95,13 @@ def main():
                 answers=1, partial=result.outcome == "partial", run_ms=result.timing.run_ms, ms=sum(spent)
             )
             if found := (result.measured or {}).get("misplacement"):
-                count.update(named=1, advised=bool(found["fix"]))
-                causes[name][result.cause] += 1
+                right = found["iou"] >= RIGHT_SHAPE
+                count.update(right=right, nearly=not right, advised=bool(found["fix"]))
+                causes[name][found["faults"][0]] += 1
                 if not is_borne_out(slot, submission, found):
                     count.update(wrong=1)
                     print(f"Wrong, in {name}: {result.detail}\n{program}", file=sys.stderr, flush=True)
-    columns = ("answers", "partial", "named", "advised", "wrong")
+    columns = ("answers", "partial", "right", "nearly", "advised", "wrong")
     print(f"{'':<24}", *(f"{column:>8}" for column in columns), "  added")
     for name, count in counts.items():
         added = f"{count['ms'] / (count['run_ms'] - count['ms']):>7.0%}"

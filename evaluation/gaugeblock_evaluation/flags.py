@@ -61,8 +61,8 @@ def advice(pool: Pool) -> list[str]:
     failed = [entry for entry in scored_of(pool.entries) if not entry.passed and not entry.baseline]
     fixes = grouped((entry for entry in failed if entry.fix), lambda entry: entry.fix)
     return [
-        f"{len(some):,} of the {len(failed):,} failed answers are the right shape, and would pass "
-        f"if scored with `{fix}`: {listed([f'{count:,} of {model}' for model, count in _by_model(some)])}."
+        f"{len(some):,} of the {len(failed):,} failed answers would pass "
+        f"if scored with {fix}: {listed([f'{count:,} of {model}' for model, count in _by_model(some)])}."
         for fix, some in sorted(fixes.items(), key=lambda item: -len(item[1]))
     ]
 

@@ -37,9 +37,7 @@ def test_a_misplaced_shape_is_counted_and_its_alignment_named(tmp_path):
     shifted = {"cause": "shifted", "measured": {"misplacement": {"fix": {"align": "unit-box"}}}}
     lines, notes = reported(*files(tmp_path, [stored_shape("m", 0, 0.5, **shifted), stored_shape("m", 1, 0)]))
     assert lines["m"]["mistakes"]["right shape, shifted"] == 1
-    assert (
-        "1 of the 2 failed answers are the right shape, and would pass if scored with `--align unit" in notes
-    )
+    assert "1 of the 2 failed answers would pass if scored with --align unit" in notes
 
 
 def test_results_of_the_first_release_are_judged_again():

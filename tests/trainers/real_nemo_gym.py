@@ -137,7 +137,12 @@ def test_exported_tasks_of_mixed_kinds_are_paid_and_averaged_by_kind(gym, tmp_pa
         gym.replies.update({row["prompt"][-1]["content"]: fenced(row["solution"]) for row in load_rows(file)})
     assert gaugeblock("tasks", "cad", "-o", tmp_path / "cad.jsonl").exit_code == 0
     plate = load_rows(tmp_path / "cad.jsonl")[0]
-    gym.replies.update({plate["prompt"][-1]["content"]: "I cannot.", "cube": fenced(HALF)})
+    gym.replies.update(
+        {
+            plate["prompt"][-1]["content"]: "I cannot.",
+            "cube": fenced(HALF.replace("5)", "5, centered=False)")),
+        }
+    )
     shutil.copy(ROOT / "tests/support/cube.step", tmp_path)
     picture = "data:image/png;base64," + base64.b64encode(b"picture").decode()
     content = [{"type": "image_url", "image_url": {"url": picture}}, {"type": "text", "text": "cube"}]

@@ -8,6 +8,9 @@ from gaugeblock.kinds.base import Fields, Kind, named_language
 from gaugeblock.kinds.feedback import Feedback, StoredAnswer
 from gaugeblock.references import FORMS, Reference, form_of
 
+RIGHT_SHAPE = 0.99
+"""The IoU from which a shape is called right. No threshold moves it, since a low one passes wrong shapes."""
+
 MISPLACED = {
     "turned": "right shape, turned",
     "wrong_unit": "right shape, wrong unit",
@@ -21,7 +24,8 @@ def misplacement_in_words(found: Mapping[str, Any]) -> str:
     advice = "no alignment of a shape undoes that"
     if found["fix"]:
         advice = f"it passes with {' and '.join(f'{name}={value}' for name, value in found['fix'].items())}"
-    return f"the shape is right, but it is {found['summary']}; {advice}"
+    right = "right" if found["iou"] >= RIGHT_SHAPE else "nearly right"
+    return f"the shape is {right}, but it is {found['summary']}; {advice}"
 
 
 class ReferenceFeedback(Feedback):

@@ -9,6 +9,7 @@ from gaugeblock_workers.sandbox.faults import Fault
 from gaugeblock_workers.shape import diagnosis
 from gaugeblock_workers.slot import ProgramSlot
 from tests.support.commands import gaugeblock, words
+from tests.support.designs import design
 from tests.support.misplacing import put_back, scored
 from tests.support.samples import shared_rows
 from tests.support.sampling import full_only, sampled
@@ -102,7 +103,23 @@ def test_no_advice_is_given_that_a_mesh_cannot_take(local):
 def test_a_wrong_shape_is_not_called_right(local, kind, change):
     reference = f"{BRACKET}.cut(cq.Solid.makeBox(6, 10, 10, (0, 15, 0)))"
     result = local.score(shape(f"{reference}.{change}.translate((3, 0, 0))", reference, kind=kind))
-    assert (result.outcome, result.cause, "misplacement" in result.measured) == ("partial", None, False)
+    assert (result.outcome, result.cause) == ("partial", None)
+    assert "right" not in result.detail
+
+
+def test_a_nearly_right_shape_is_told_its_move_and_what_is_left(local):
+    answer = f"result = {box(z=9.8, at=(5, 0, 0))}"
+    strict, lenient = local.score_many(shape(answer, threshold=each) for each in (0.99, 0.9))
+    assert (strict.cause, lenient.cause) == (None, "shifted")
+    assert strict.detail.endswith("shifted by (5, 0, -0.1) mm, but even in place its iou is only 0.98")
+    assert "nearly right, but it is shifted by (5, 0, -0.1) mm; it passes with align=" in lenient.detail
+    assert local.score(shape(answer, threshold=0.9, **UNIT_BOX)).outcome == "pass"
+
+
+def test_a_turn_that_fits_a_little_better_is_not_blamed(local):
+    [pair] = [row for row in shared_rows("cad/program-step-pairs.jsonl.gz") if row["id"] == "00536640"]
+    answer = f"{pair['code']}\nresult = solid.val().scale(25.4)"
+    assert local.score(shape(answer, {"step": pair["step"]}, threshold=0.9)).cause == "wrong_unit"
 
 
 @pytest.mark.parametrize(
@@ -138,11 +155,6 @@ def test_real_parts_that_are_moved_are_named(local):
     [
         (shape(BOW_TIE), "a face's outline crosses itself"),
         (shape(LIDLESS), "is not closed"),
-        full_only(shape(BOW_TIE, kind="part"), "crosses itself"),
-        full_only(
-            {"kind": "design", "completion": BOW_TIE, "requirements": [{"check": "bodies", "value": 1}]},
-            "crosses itself",
-        ),
     ],
 )
 def test_a_solid_that_the_kernel_rejects_is_called_one(local, submission, complaint):
@@ -150,6 +162,11 @@ def test_a_solid_that_the_kernel_rejects_is_called_one(local, submission, compla
     assert (result.reward, result.outcome, result.cause) == (0, "no_solid", "invalid_solid")
     assert result.detail.startswith("the part is a solid that the kernel rejects as invalid: ")
     assert complaint in result.detail
+
+
+def test_parts_and_designs_gate_such_a_solid_and_say_so(local):
+    for result in local.score_many([shape(BOW_TIE, kind="part"), design(BOW_TIE)]):
+        assert (result.outcome, "valid" in result.detail) == ("gated", True)
 
 
 @pytest.mark.parametrize("program", ["result = 1", f"{CUBE}.Faces()[0]"])

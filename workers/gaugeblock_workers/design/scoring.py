@@ -14,7 +14,6 @@ from gaugeblock_workers.design.overlays import overlays
 from gaugeblock_workers.design.survey import survey
 from gaugeblock_workers.drawing.drafting import with_drawing
 from gaugeblock_workers.drawing.scene import Scene
-from gaugeblock_workers.explanations import with_rejection
 from gaugeblock_workers.judges import Fetch, KnownAnswer, ProgramJudge
 from gaugeblock_workers.known_ball import BALL
 from gaugeblock_workers.programs import ScriptJob
@@ -77,12 +76,12 @@ class DesignJudge(ProgramJudge[DesignSubmission, DesignJob]):
             if isinstance(region := self._regions.get(key, prepare), str):
                 return bad_reference("design", region, f"requirements.{index}.region")
             regions[digest] = region
-        requirements, brep = rules.with_gates(job.requirements), None
+        requirements = rules.with_gates(job.requirements)
         try:
             brep = job.build(jail)
             found = survey(brep, [each.question() for each in requirements], regions, job.limits, jail)
         except NotBuilt as failure:
-            return with_rejection(rules.not_built(failure), brep)
+            return rules.not_built(failure)
         verdict = rules.judge(requirements, found)
         marks = overlays(requirements, found.readings, verdict.checks, regions) if job.drawing else ()
         return with_drawing(verdict, job, Scene(brep, list(marks)))

@@ -15,7 +15,7 @@ from gaugeblock.references import Reference
 from gaugeblock.results import Result
 from gaugeblock_workers.drawing.drafting import with_drawing
 from gaugeblock_workers.drawing.scene import PackedModel, Pose, Scene, Wanted
-from gaugeblock_workers.explanations import Explanation, with_explanation, with_rejection
+from gaugeblock_workers.explanations import Explanation, with_explanation
 from gaugeblock_workers.judges import Fetch, KnownAnswer, ProgramJudge
 from gaugeblock_workers.known_ball import BALL, BALL_PROGRAM
 from gaugeblock_workers.part import rules
@@ -74,11 +74,10 @@ class PartJudge(ProgramJudge[PartSubmission, PartJob]):
         reference = self._references.get(key, lambda: _prepare(fetch(job.reference), job, jail))
         if isinstance(reference, str):
             return bad_reference("part", reference)
-        brep = None
         try:
-            return _judge(job, reference, brep := job.build(jail), jail)
+            return _judge(job, reference, job.build(jail), jail)
         except NotBuilt as failure:
-            return with_rejection(rules.not_built(failure), brep)
+            return rules.not_built(failure)
 
 
 class PartTrials:

@@ -5,9 +5,6 @@ from typing import Literal, TypeAlias
 
 from gaugeblock_workers.part.facts import Placement
 
-RIGHT_SHAPE = 0.99
-"""The IoU from which a shape is called right. No threshold moves it, since a low one passes wrong shapes."""
-
 Flaw: TypeAlias = Literal["turned", "wrong_unit", "scaled", "shifted"]
 
 
@@ -39,7 +36,7 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Misplacement:
-    """How a right shape differs from its reference."""
+    """How a right or nearly right shape lies apart from its reference."""
 
     faults: list[Flaw]
     """In the order of `Flaw`."""
@@ -48,7 +45,7 @@ class Misplacement:
     iou: float
     """Once it is in place."""
     fix: dict[str, str] | None
-    """The submission's fields under which it passes."""
+    """The submission's fields under which it has that IoU, or passes as a part."""
 
     @property
     def least_alignment(self) -> str:

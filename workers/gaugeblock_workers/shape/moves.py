@@ -37,7 +37,8 @@ class Move:
                 said[next(reversed(said))] += ", with its centre in place"
             elif np.abs(shift).max() > answer.noticed / 100:
                 said["shifted"] = f"shifted by {Words(answer.noticed * 10).point(shift)} mm"
-        self.faults, self.summary = list(said), ", and ".join(said.values())
+        *first, last = said.values() or [""]
+        self.faults, self.summary = list(said), f"{', '.join(first)}, and {last}" if first else last
         self.placement = Placement(*map(_plain, pose))
 
 

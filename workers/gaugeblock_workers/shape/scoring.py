@@ -10,6 +10,7 @@ from typing import Literal
 
 from pydantic import Field, TypeAdapter
 
+from gaugeblock.kinds.referenced import RIGHT_SHAPE
 from gaugeblock.kinds.shape.feedback import WORST_CHAMFER
 from gaugeblock.kinds.shape.submission import Alignment, ShapeSubmission
 from gaugeblock.references import Reference
@@ -26,7 +27,7 @@ from gaugeblock_workers.sandbox.faults import NotBuilt
 from gaugeblock_workers.sandbox.jail import Jail, Limits
 from gaugeblock_workers.shape import rules
 from gaugeblock_workers.shape.diagnosis import find_misplacement, with_part_fix
-from gaugeblock_workers.shape.facts import RIGHT_SHAPE, Comparison
+from gaugeblock_workers.shape.facts import Comparison
 
 _REFERENCES = "gaugeblock_workers.shape.reference"
 _ANSWERS = "gaugeblock_workers.shape.answer"

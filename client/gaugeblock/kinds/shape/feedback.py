@@ -28,10 +28,12 @@ def verdict(iou: float, measured: Mapping[str, Any], threshold: float) -> dict[s
         for name in ("bodies", "through_holes")
     ]
     failures = [f"{check['name']} is {check['detail']}" for check in checks if not check["passed"]]
-    cause = None
-    if failures and (found := measured.get("misplacement")) and found["iou"] >= threshold:
+    cause, found = None, measured.get("misplacement")
+    if failures and found and found["iou"] >= threshold:
         cause = found["faults"][0]
         failures.append(misplacement_in_words(found))
+    elif failures and found:
+        failures.append(f"it is {found['summary']}, but even in place its iou is only {found['iou']:g}")
     return {
         "outcome": "partial" if failures else "pass",
         "cause": cause,

@@ -92,9 +92,11 @@ def encode(submission: object) -> bytes:
 
 def _clipped(fields: dict[str, Any]) -> dict[str, Any]:
     """Oversize model text earns its 0 whatever it says, so it is sent as the least that is oversize."""
-    for name in kind.replies if (kind := registry.find(fields.get("kind"))) else ():
-        if isinstance(reply := fields.get(name), str | list):
-            text = reply_text(check_reply(reply), fields.get("extraction", "auto"))
+    if not (kind := registry.find(fields.get("kind"))):
+        return fields
+    for name in kind.replies:
+        if isinstance(reply := fields.get(name), str | list | dict):
+            text = reply_text(check_reply(reply), kind.extraction(fields))
             fields[name] = "x" * (MAX_MODEL_TEXT_BYTES + 1) if is_oversize(text) else text
     return fields
 

@@ -158,6 +158,7 @@ class ResultsFile:
         )
 
     def _locked(self, path: Path) -> IO[bytes]:
+        path.parent.mkdir(parents=True, exist_ok=True)
         file = self._closing.enter_context(path.open("a+b"))
         try:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)

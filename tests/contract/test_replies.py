@@ -54,6 +54,11 @@ def test_a_tool_call_survives_a_reply_that_the_client_clips(client):
     assert [result.reward for result in client.score_many([design([message]), design(message)])] == [1, 1]
 
 
+def test_one_message_past_the_body_limit_is_a_zero(client):
+    result = client.score(design({"role": "assistant", "content": "#" * 40 * MAX_MODEL_TEXT_BYTES}))
+    assert (result.reward, result.outcome) == (0, "too_large")
+
+
 def test_a_hostile_reply_is_a_zero(client):
     nested = {"code": 1}
     for _ in range(150):

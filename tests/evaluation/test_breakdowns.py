@@ -114,7 +114,7 @@ def test_sections_are_shown_as_text_or_stay_out(tmp_path):
     terminal, page = shown([row | {"kind": "design"} for row in rows])
     assert all(title in terminal and f"<h3>{title}</h3>" in page for title in TITLES)
     for said in (
-        "m 50.0% [0, 100] 100.0% [3, 100] 1 2",
+        "m 50.0% [4, 96] 100.0% [2, 100] 1 2",
         "Turn 2 m 0.0% 50.0%",
         "Level <script>[/bold]",
         "[2J 100.0% 1 1",

@@ -267,3 +267,11 @@ def test_a_flag_overrules_what_results_remember(score):
     write({"half.py": HALF, "other/parts/007.step": STEP.replace("MILLI", "CENTI")})
     options = [], ["--reference", "half.py"], ["--relative-to", "other"]
     assert [json.loads(score(OUT, *each).stdout)["reward"] for each in options] == [0.5, 1, 0.0005]
+
+
+def test_folders_for_output_are_made(score):
+    answer("a", HALF)
+    score(ANSWERS, "--reference", PARTS, "--out", "new/er/out.jsonl")
+    gaugeblock("report", "new/er/out.jsonl", "--html", "pages/report.html")
+    assert column("new/er/out.jsonl", "reward") == [0.5, 0.5]
+    assert "too little overlap" in Path("pages/report.html").read_text()

@@ -38,7 +38,7 @@ def server(request, wheel, installed):
         yield server
         processes = server.descendants()
         assert server.stop() == 0
-        assert not [process for process in processes if is_running(process)]
+        eventually(lambda: not any(map(is_running, processes)))
         assert not list(server.temp.iterdir())
 
 

@@ -18,7 +18,7 @@ from gaugeblock.text import printable
 from gaugeblock_evaluation.jsonl import BadFile
 from gaugeblock_evaluation.lazy_designs import LazyAnswer, lazy_answers
 from gaugeblock_evaluation.stream import require_ready
-from gaugeblock_service.cli.files import Overwrite, plain_errors, refuse_inputs
+from gaugeblock_service.cli.files import Overwrite, plain_errors, refuse_inputs, with_folder
 from gaugeblock_service.cli.options import with_settings
 from gaugeblock_service.settings import Settings
 from gaugeblock_workers.design import describing
@@ -56,7 +56,7 @@ def describe(
         finally:
             slot.close()
         if out:
-            out.write_text(text, "utf-8")
+            with_folder(out).write_text(text, "utf-8")
         else:
             typer.echo(text, nl=False)
 

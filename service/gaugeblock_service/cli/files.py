@@ -31,6 +31,11 @@ def plain_errors() -> Iterator[None]:
         raise typer.Exit(1) from None
 
 
+def with_folder(out: Path) -> Path:
+    out.parent.mkdir(parents=True, exist_ok=True)
+    return out
+
+
 def refuse_inputs(out: Path, inputs: Iterable[Path]) -> None:
     if out.exists() and any(out.samefile(path) for path in inputs):
         raise BadFile(f"{out} is also the input; write somewhere else")

@@ -12,7 +12,13 @@ from gaugeblock_evaluation.baselines import BASELINES, baseline_answers
 from gaugeblock_evaluation.jsonl import BadFile
 from gaugeblock_evaluation.task_baselines import TASK_BASELINES, task_baseline_answers
 from gaugeblock_service.cli.designs import try_lazy_answers
-from gaugeblock_service.cli.files import Overwrite, check_replaceable, plain_errors, refuse_inputs
+from gaugeblock_service.cli.files import (
+    Overwrite,
+    check_replaceable,
+    plain_errors,
+    refuse_inputs,
+    with_folder,
+)
 from gaugeblock_service.cli.options import with_settings
 from gaugeblock_service.cli.scorers import LOCAL_SETTINGS, Deadline, Url, open_scorer
 from gaugeblock_service.settings import Settings
@@ -64,7 +70,7 @@ def report(
         if csv or parquet:
             _export(report_tables(findings), csv, parquet, results, overwrite)
         if html:
-            html.write_text(page(findings, tasks), "utf-8")
+            with_folder(html).write_text(page(findings, tasks), "utf-8")
         if as_json:
             typer.echo(json.dumps(findings.as_json(), indent=2))
         else:
@@ -133,8 +139,7 @@ def _export(
                 f"{path} exists, and this command did not write it. Pass --overwrite to replace it."
             )
     for path, form, rows in files:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write_table(path, form, rows)
+        write_table(with_folder(path), form, rows)
 
 
 @commands.command()
@@ -192,4 +197,4 @@ def baselines(
 def _save(rows: bytes, out: Path, overwrite: bool) -> None:
     if out.is_file() and not overwrite and out.stat().st_size and out.read_bytes() != rows:
         raise BadFile(f"{out} exists. Pass --overwrite to replace it.")
-    out.write_bytes(rows)
+    with_folder(out).write_bytes(rows)

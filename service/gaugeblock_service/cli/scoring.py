@@ -24,7 +24,7 @@ from gaugeblock_evaluation.jsonl import BadFile
 from gaugeblock_evaluation.pairing import Pairing, names_several
 from gaugeblock_evaluation.stream import require_ready
 from gaugeblock_service.cli.file_runs import BAD_LINES_EXIT, score_rows
-from gaugeblock_service.cli.files import Overwrite, check_replaceable, plain_errors
+from gaugeblock_service.cli.files import Overwrite, check_replaceable, plain_errors, with_folder
 from gaugeblock_service.cli.inspection import show_inspection
 from gaugeblock_service.cli.options import with_settings
 from gaugeblock_service.cli.scorers import LOCAL_SETTINGS, Deadline, Jobs, Url, open_scorer
@@ -174,7 +174,7 @@ def score(
         else:
             show_inspection(result)
         if drawing:
-            drawing.write_text(result.drawing or _stand_in(submission, result), "utf-8")
+            with_folder(drawing).write_text(result.drawing or _stand_in(submission, result), "utf-8")
 
 
 def _check(choices: Choices) -> None:

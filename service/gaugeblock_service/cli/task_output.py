@@ -14,6 +14,7 @@ from gaugeblock.tasks.files import BadTasks, shown
 from gaugeblock.tasks.rows import Row
 from gaugeblock.tasks.task_files import is_parquet
 from gaugeblock.text import printable
+from gaugeblock_service.cli.files import with_folder
 
 Output = Annotated[
     Path | None, typer.Option("--output", "-o", help="A file to write: JSONL, or .parquet. Default: stdout.")
@@ -45,8 +46,7 @@ def write_rows(table: Iterable[Row], output: Path | None) -> None:
         return
     content = _parquet(rows) if is_parquet(output) else _json_lines(rows).encode("ascii")
     try:
-        output.parent.mkdir(parents=True, exist_ok=True)
-        output.write_bytes(content)
+        with_folder(output).write_bytes(content)
     except OSError as error:
         raise BadTasks(f"cannot write {shown(output)}: {error.strerror}") from None
     tell(f"wrote {len(rows)} rows to {shown(output)}")

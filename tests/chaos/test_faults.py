@@ -105,6 +105,7 @@ def test_a_job_that_keeps_losing_its_worker_is_given_up(cluster):
 
 
 def test_a_job_that_was_taken_but_never_started_is_put_back(cluster):
+    eventually(lambda: cluster.info()["slots"] == SLOTS)
     with ThreadPoolExecutor() as pool:
         in_flight = pool.submit(cluster.batch, [slow(2, "") for _ in range(2 * SLOTS)])
         eventually(lambda: cluster.info()["callers"].get("anonymous", {}).get("running") == SLOTS)

@@ -150,11 +150,12 @@ def test_a_batch_larger_than_maxmemory_is_scored_whole(rq):
 @pytest.mark.full
 def test_references_larger_than_maxmemory_are_all_used(rq):
     def item():
-        step = CUBE_STEP.read_text().replace("DATA;", f"DATA;\n/* {uuid.uuid4().hex * 3000} */", 1)
+        step = CUBE_STEP.read_text().replace("DATA;", "DATA;" + f"\n/* {uuid.uuid4().hex} */" * 2500, 1)
         return {"kind": "shape", "completion": CUBE, "reference": {"step": step}}
 
     with with_room(rq.redis.connection, 2 * MIB):
-        assert [result["outcome"] for result in rq.batch([item() for _ in range(60)])] == ["pass"] * 60
+        results = rq.batch([item() for _ in range(60)])
+    assert [result["outcome"] or result["detail"] for result in results] == ["pass"] * 60
 
 
 def test_what_cannot_fit_is_refused_at_once_by_name(rq):

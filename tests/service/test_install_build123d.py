@@ -162,8 +162,12 @@ def test_real_answers_score_as_they_do_without_the_extra(server, embedded):
 
 
 def verdicts(service, items):
-    names = ("reward", "outcome", "cause", "checks", "metrics")
-    return [{name: result[name] for name in names} for result in service.batch(items)]
+    """Less the chamfer, which can differ between two runs on one service."""
+    names = ("reward", "outcome", "cause", "checks")
+    return [
+        result["metrics"] | {"chamfer": None} | {name: result[name] for name in names}
+        for result in service.batch(items)
+    ]
 
 
 @pytest.mark.full

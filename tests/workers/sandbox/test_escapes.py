@@ -164,7 +164,7 @@ def test_sockets_are_refused(jailer, kind):
         "os.posix_spawn('/bin/true', ['true'], {})",
         "os.execv('/bin/true', ['true'])",
         "threading.Thread(target=int).start()",
-        "os.memfd_create('unlimited')",
+        "call('memfd_create', b'unlimited', 0)",
         "call('syscall', 425, 1, ctypes.create_string_buffer(120))  # io_uring_setup",
         "mmap.mmap(-1, 4096, mmap.MAP_SHARED)",
         "call('sched_yield')",
@@ -189,7 +189,7 @@ def bystander(jailer):
     [
         "os.kill(pid, signal.SIGKILL)",
         "call('tgkill', pid, pid, 9)",
-        "signal.pidfd_send_signal(os.pidfd_open(pid), signal.SIGKILL)",
+        "call('syscall', 434, pid, 0)  # pidfd_open",
         "fcntl.fcntl(1, fcntl.F_SETOWN, pid)",
         "os.setpriority(os.PRIO_PROCESS, pid, 19)",
         "os.sched_setaffinity(pid, {0})",

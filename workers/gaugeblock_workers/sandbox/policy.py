@@ -203,7 +203,10 @@ def _compile_filter() -> _FilterProgram:
     allowed.add_rule(ALLOW, "prlimit64", Arg(0, EQ, 0), Arg(2, EQ, 0))  # reading its own limits
     allowed.add_rule(ALLOW, "prctl", Arg(0, EQ, _PR_GET_NO_NEW_PRIVS))
 
-    with os.fdopen(os.memfd_create("filter"), "w+b") as compiled:
+    # Conda's Pythons have no os.memfd_create.
+    if (descriptor := _libc.memfd_create(b"filter", 0)) < 0:
+        _check(descriptor)
+    with os.fdopen(descriptor, "w+b") as compiled:
         allowed.export_bpf(compiled)
         compiled.seek(0)
         instructions = compiled.read()

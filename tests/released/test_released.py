@@ -1,5 +1,6 @@
 """What users wrote against a release, or stored with it. The data files here are never brought up to date."""
 
+import enum
 import inspect
 import json
 import math
@@ -78,7 +79,7 @@ def test_every_name_is_where_it_was_and_takes_the_same_calls():
         except (ImportError, AttributeError) as error:
             broken[path] = repr(error)
             continue
-        if parameters:
+        if parameters and not isinstance(found, enum.EnumType):  # whose signature is Python's own
             old, new = signature(renamed(path, parameters)), signature(surface.parameters(found))
             if why := list(breaks(old, new)):
                 broken[path] = why

@@ -137,7 +137,10 @@ def _readable(secrets: Iterable[Path]) -> Iterator[tuple[Path, AccessFS]]:
         if (spec := importlib.util.find_spec(name)) and spec.submodule_search_locations:
             packages.extend(spec.submodule_search_locations)
     libraries = [sysconfig.get_path("stdlib"), f"{sys.base_prefix}/lib", f"{sys.prefix}/lib"]
-    roots = {path.resolve() for path in map(Path, [*packages, *libraries, *SYSTEM_PATHS]) if path.exists()}
+    # Under `sudo -u`, HOME may be another user's, which this one may not even look into.
+    roots = {
+        Path(path).resolve() for path in (*packages, *libraries, *SYSTEM_PATHS) if os.access(path, os.R_OK)
+    }
     hidden = {secret.resolve() for secret in secrets} - roots
     for root in roots:
         for pattern in ("*gaugeblock*", "*-packages/*gaugeblock*", "python*/*-packages/*gaugeblock*", ".env"):

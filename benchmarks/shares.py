@@ -131,8 +131,9 @@ def compare_throughput(answers, rounds, size, shared, unshared):
             ]
         return [verdict for call in calls for verdict in call.result()]
 
+    # Many turns, since each varies by more than the target allows.
     seconds, got = take_turns(
-        2 * rounds, shared=lambda: both_busy(shared), unshared=lambda: both_busy(unshared)
+        8 * rounds, shared=lambda: both_busy(shared), unshared=lambda: both_busy(unshared)
     )
     require_same(got["shared"], got["unshared"])
     measure = "Answers a second of two callers, against unshared"

@@ -57,9 +57,12 @@ def cases(rows):
 
 def is_borne_out(slot, submission, found):
     """By scoring it again: once moved back by CadQuery, and once as the advice says."""
+    nearly = {"threshold": 0.95}
     if found["iou"] < RIGHT_SHAPE:
-        submission = submission | {"threshold": 0.95}
-    trials = [submission | {"completion": put_back(submission["completion"], found["placement"])}]
+        submission = submission | nearly
+    moved = submission | {"completion": put_back(submission["completion"], found["placement"])}
+    # Where the unit box is advised, `iou` is the box's, and the move's may be a little lower.
+    trials = [moved | nearly if found["fix"] == {"align": "unit-box"} else moved]
     trials += [submission | found["fix"]] if found["fix"] else []
     return all(scored(slot, trial).outcome == "pass" for trial in trials)
 

@@ -102,7 +102,7 @@ def shape_pairs(path, baseline):
     return list(zip(programs, baseline.map(shape_baseline.export, references), strict=True))
 
 
-def compare_shapes(pairs, rounds, baseline, client):
+def compare_shapes(pairs, rounds, baseline, client, undiagnosed):
     def compare(measure, pairs, rollouts, target):
         def groups():
             return workload.shape_submissions(pairs, rollouts)
@@ -111,12 +111,15 @@ def compare_shapes(pairs, rounds, baseline, client):
             rounds,
             baseline=lambda: baseline.verdicts(groups(), shape_baseline.score),
             service=lambda: [reward for reward, _ in verdicts(client, groups())],
+            undiagnosed=lambda: [reward for reward, _ in verdicts(undiagnosed, groups())],
         )
-        require_same(got["baseline"], got["service"], lambda a, b: math.isclose(a, b, abs_tol=0.01))
-        report(measure, seconds["baseline"], seconds["service"], at_least=target, per=len(got["service"]))
+        for name, title in (("service", measure), ("undiagnosed", "The same, with --no-diagnose")):
+            require_same(got["baseline"], got[name], lambda a, b: math.isclose(a, b, abs_tol=0.01))
+            report(title, seconds["baseline"], seconds[name], at_least=target, per=len(got[name]))
 
     baseline.verdicts(workload.shape_submissions(pairs[:2], 4), shape_baseline.score)
-    verdicts(client, workload.shape_submissions(pairs[:2], 4))
+    for each in (client, undiagnosed):
+        verdicts(each, workload.shape_submissions(pairs[:2], 4))
     compare(
         "Shapes in groups of 8, against the baseline",
         random.Random(0).sample(pairs, min(len(pairs), 18)),
@@ -299,7 +302,9 @@ def main():
             if arguments.only in (None, "plates"):
                 compare_plates(answers, rounds, baseline, server, client)
             if arguments.only in (None, "shapes"):
-                compare_shapes(pairs, rounds, baseline, client)
+                other = deployment("rq", SLOTS, DEFAULTS, cache=False, diagnose=False)
+                with other as second, Client(second.url) as undiagnosed:
+                    compare_shapes(pairs, rounds, baseline, client, undiagnosed)
             if arguments.only in (None, "parts"):
                 compare_parts(pairs, rounds, baseline, client)
             if arguments.only in (None, "designs"):

@@ -15,7 +15,7 @@ from gaugeblock_workers.spot_checks import DISAGREEMENTS
 # Named one by one, so that no secret can slip in.
 _SHOWN_SETTINGS = {
     *("exec_timeout", "measure_timeout", "mem_mb", "max_queued", "max_wait", "max_batch", "max_body_mb"),
-    *("body_timeout", "cache", "cache_size", "cache_ttl", "draw_timeout"),
+    *("body_timeout", "cache", "cache_size", "cache_ttl", "draw_timeout", "diagnose"),
     *("abandon_after", "job_ttl", "job_storage_mb"),
 }
 _SHARED = (

@@ -21,6 +21,6 @@ def put_back(program, placement):
     )
 
 
-def scored(slot, submission):
+def scored(slot, submission, limits=None):
     parsed = parse_submission(submission)
-    return slot.run(job_for(parsed, Limits()), lambda _: parsed.reference)
+    return slot.run(job_for(parsed, limits or Limits()), lambda _: parsed.reference)

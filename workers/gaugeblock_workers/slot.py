@@ -164,7 +164,9 @@ class ProgramSlot(Slot):
         verdict, scene = drafting.detached(verdict)
         if scene:
             verdict.drawing = self._draw(scene, job)
-        return self._explained(verdict, explain, job) if explain and self._jail else verdict
+        if explain and job.limits.diagnose and self._jail:
+            return self._explained(verdict, explain, job)
+        return verdict
 
     def _explained(self, verdict: Result, explain: explanations.Explain, job: ProgramJob) -> Result:
         """The verdict is final, so whatever goes wrong here costs only the explanation."""

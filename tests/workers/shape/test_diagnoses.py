@@ -4,6 +4,7 @@ import contextlib
 
 import pytest
 
+from gaugeblock_service.settings import Settings
 from gaugeblock_workers import explanations
 from gaugeblock_workers.sandbox.faults import Fault
 from gaugeblock_workers.shape import diagnosis
@@ -204,3 +205,10 @@ def test_a_diagnosis_that_fails_costs_only_itself(monkeypatch):
             same = {"status", "reward", "outcome", "checks", "metrics", "fingerprint"}
             assert result.model_dump(include=same) == whole.model_dump(include=same)
         assert [scored(slot, shape(each)).cause for each in (HALF, SHIFTED_CUBE)] == [None, "shifted"]
+
+
+def test_diagnoses_can_be_turned_off_and_no_reward_moves():
+    with contextlib.closing(ProgramSlot()) as slot:
+        slot.mend()
+        results = [scored(slot, shape(SHIFTED_CUBE), Settings(diagnose=on).limits) for on in (True, False)]
+    assert [(result.reward, result.cause) for result in results] == [(0.333333, "shifted"), (0.333333, None)]

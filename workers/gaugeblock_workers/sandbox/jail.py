@@ -40,6 +40,8 @@ class Limits:
     mem_mb: int = 2048
     draw_timeout: float = field(default=10.0, repr=False)
     """It moves no verdict, so it is kept out of the repr that fingerprints are made from."""
+    diagnose: bool = field(default=True, repr=False)
+    """Nor does this: whether time is spent on saying why an answer failed."""
 
 
 class _Doubtful(Exception):

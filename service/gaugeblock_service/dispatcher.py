@@ -9,15 +9,17 @@ import math
 import time
 import weakref
 from collections import Counter, defaultdict, deque
-from collections.abc import AsyncGenerator, Callable, Collection, Mapping, Sequence
+from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
 from typing import TypeAlias
 
 from cachetools import TTLCache
 from pydantic import ValidationError
 
-from gaugeblock import Result, Unavailable
+from gaugeblock import Result
 from gaugeblock.fields import BaseSubmission
 from gaugeblock.limits import MIB
+from gaugeblock_service.allowances import Allowances, job_sizes
+from gaugeblock_service.allowances import QueueFull as QueueFull
 from gaugeblock_service.intake import Intake, Item, PendingItem, held_bytes, submission_bytes
 from gaugeblock_service.metrics import Metrics
 from gaugeblock_service.queues.base import STOPPING, Health, JobResult, Queue, QueuedJob, Usage
@@ -28,17 +30,12 @@ from gaugeblock_workers.slot import SCORING_FAILED
 
 log = logging.getLogger(__name__)
 
-_MOST_HELD_BYTES, _MOST_PARTS = 512 * MIB, 4
 _MOST_DRAWN_BYTES = 64 * MIB
 _HEALTH_CHECK_SECONDS = _ABANDON_CHECK_SECONDS = 0.5
 
 
 Watcher: TypeAlias = Callable[[str, BaseSubmission | None, Result], None]
 """Takes the caller, the submission (None if it is invalid), and the result."""
-
-
-class QueueFull(Unavailable):
-    pass
 
 
 @dataclasses.dataclass(eq=False)
@@ -75,21 +72,6 @@ class _SharedJob:
     drawing: bool
 
 
-@dataclasses.dataclass(slots=True)
-class _Account:
-    """One caller's unfinished jobs in one lane, and the bytes that they hold."""
-
-    sizes: dict[str, int] = dataclasses.field(default_factory=dict)
-    size: int = 0
-
-    def add(self, sizes: Mapping[str, int]) -> None:
-        self.sizes.update(sizes)
-        self.size += sum(sizes.values())
-
-    def remove(self, key: str) -> None:
-        self.size -= self.sizes.pop(key)
-
-
 class Dispatcher:
     """Belongs to the event loop that it is first used on."""
 
@@ -101,10 +83,7 @@ class Dispatcher:
         """Called on the event loop with each result that is handed out, so they must be quick."""
         self._jobs: dict[str, _SharedJob] = {}
         self._depth = Counter[Lane]()
-        self._accounts = defaultdict[tuple[Lane, str], _Account](_Account)
-        self._held = Counter[tuple[Lane, str]]()
-        # Each caller has a fixed part of the memory, since one could fill a pool for all.
-        self._parts = min(len(set(settings.callers.values())) or 1, _MOST_PARTS)
+        self._allowances = Allowances(settings)
         self._unawaited: dict[tuple[str, str], float] = {}
         """When each caller's job is to leave its line, soonest first."""
         self._abandoning: asyncio.TimerHandle | None = None
@@ -147,17 +126,18 @@ class Dispatcher:
         # Results that need no work take memory too, until they are sent.
         new: dict[Lane, dict[str, QueuedJob]] = {each.lane: {} for each in pending} or {"text": {}}
         for each in pending:
-            if each.job.key not in known and each.job.key not in self._accounts[each.lane, caller].sizes:
+            own = self._allowances.accounts[each.lane, caller].sizes
+            if each.job.key not in known and each.job.key not in own:
                 new[each.lane][each.job.key] = each.job._replace(caller=caller)
-        sizes = {lane: _sizes(jobs.values()) for lane, jobs in new.items()}
+        sizes = {lane: job_sizes(jobs.values()) for lane, jobs in new.items()}
         for lane in new:
-            self._check_room(lane, caller, len(new[lane]), held + sum(sizes[lane].values()))
+            queued = self.queue.health().usage.get(lane, {}).get(caller, Usage()).queued
+            self._allowances.check(lane, caller, len(new[lane]), held + sum(sizes[lane].values()), queued)
 
         max_wait = min(max_wait, self.settings.max_wait)
         batch = Batch(len(entries), caller, max_wait=max_wait, watched=watched, submissions=parsed)
-        self._held.update(charge := {(lane, caller): held for lane in new})
         # Also when it is dropped, since a caller may leave before its results are ever asked for.
-        batch.release = weakref.finalize(batch, self._held.subtract, charge)
+        batch.release = weakref.finalize(batch, self._allowances.hold(new, caller, held))
         for index, entry in enumerate(entries):
             if isinstance(entry, Result):
                 batch.ready.append((index, entry))
@@ -167,7 +147,7 @@ class Dispatcher:
                 self._await(batch, entry)
         for lane, jobs in new.items():
             if jobs:
-                self._accounts[lane, caller].add(sizes[lane])
+                self._allowances.accounts[lane, caller].add(sizes[lane])
                 self.queue.submit(lane, list(jobs.values()))
         return batch
 
@@ -226,19 +206,6 @@ class Dispatcher:
         entries = [intake.read(index, raw) for index, raw in enumerate(submissions)]
         parsed = intake.submissions if watched else {}
         return entries, parsed, sum(map(held_bytes, entries)) + sum(map(submission_bytes, parsed.values()))
-
-    def _check_room(self, lane: Lane, caller: str, jobs: int, size: int) -> None:
-        """Only the caller's own work counts. With none, any batch is taken, or a large one never could be."""
-        account, held = self._accounts[lane, caller], self._held[lane, caller]
-        everywhere = self.queue.health().usage.get(lane, {}).get(caller, Usage()).queued
-        depth = max(len(account.sizes), everywhere)
-        if jobs and depth and depth + jobs > self.settings.max_queued:
-            raise QueueFull(
-                f"the {lane} queue is full, with {depth} of your items in it (max_queued sets the limit)"
-            )
-        # A retry that only joins is let in while no other request waits, so that it can collect its own work.
-        if held + account.size + size > _MOST_HELD_BYTES // self._parts and (held or (jobs and account.size)):
-            raise QueueFull(f"the {lane} queue is full: your work holds {(held + account.size) // MIB} MiB")
 
     def _cache(self, lane: Lane, drawing: bool) -> TTLCache[str, str]:
         return self._drawn if drawing else self._verdicts[lane]
@@ -307,7 +274,7 @@ class Dispatcher:
 
     def _forget(self, job: _SharedJob, caller: str, key: str) -> None:
         self._unawaited.pop((caller, key), None)
-        self._accounts[job.lane, caller].remove(key)
+        self._allowances.accounts[job.lane, caller].remove(key)
         job.callers.remove(caller)
         if not job.callers:
             del self._jobs[key]
@@ -361,12 +328,3 @@ def _parsed(finished: JobResult) -> Result | None:
     except ValidationError:
         log.error("a verdict cannot be read", extra={"job": finished.key})
         return None
-
-
-def _sizes(jobs: Collection[QueuedJob]) -> dict[str, int]:
-    """The bytes that each job holds on to. A reference counts for the last of the jobs that share it."""
-    sizes = {job.key: len(job.job) for job in jobs}
-    last = {id(reference): (job.key, reference) for job in jobs for reference in job.references}
-    for key, reference in last.values():
-        sizes[key] += len(reference.text)
-    return sizes

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from gaugeblock import Result
-from gaugeblock_service import dispatcher as module
+from gaugeblock_service import allowances
 from gaugeblock_service.dispatcher import Dispatcher, QueueFull
 from gaugeblock_service.queues.base import Health, JobResult, Queue
 from gaugeblock_service.settings import Settings
@@ -146,7 +146,7 @@ async def test_a_full_queue_takes_nothing_new_but_lets_a_retry_join(dispatcher, 
 async def test_submissions_that_only_join_count_against_memory(dispatcher, queue):
     group = [cad(metadata=BULKY)] * 30
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(module, "_MOST_HELD_BYTES", 1 << 20)
+        patch.setattr(allowances, "_MOST_HELD_BYTES", 1 << 20)
         waiting = await dispatcher.admit(group)
         with pytest.raises(QueueFull, match="MiB"):
             await dispatcher.admit(group)
@@ -158,7 +158,7 @@ async def test_submissions_that_only_join_count_against_memory(dispatcher, queue
 @dispatching()
 async def test_a_batch_that_is_never_collected_stops_counting(dispatcher, queue):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(module, "_MOST_HELD_BYTES", 1 << 20)
+        patch.setattr(allowances, "_MOST_HELD_BYTES", 1 << 20)
         await dispatcher.admit([cad("a", metadata=BULKY)] * 30)
         await dispatcher.admit([cad("b")])
         await queue.finish(PARTIAL)
@@ -169,7 +169,7 @@ async def test_a_batch_that_is_never_collected_stops_counting(dispatcher, queue)
 @dispatching(max_queued=2, tokens="farm:one,trainer:two")
 async def test_a_backlog_refuses_only_its_own_caller(dispatcher, queue):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(module, "_MOST_HELD_BYTES", 1 << 20)
+        patch.setattr(allowances, "_MOST_HELD_BYTES", 1 << 20)
         held = [await dispatcher.admit([cad(f"a{n}", metadata=BULKY) for n in range(90)], "farm")]
         with pytest.raises(QueueFull, match="90 of your items"):
             await dispatcher.admit([cad("b")], "farm")

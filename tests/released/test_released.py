@@ -44,10 +44,10 @@ def signature(text):
 def breaks(old, new):
     """How a call that fits `old` could fail on `new`, or mean something else."""
     places = list(new.parameters)
-    for place, was in enumerate(old.parameters.values()):
+    for index, was in enumerate(old.parameters.values()):
         now = new.parameters.get(was.name)
-        placed = was.kind not in (was.KEYWORD_ONLY, was.VAR_KEYWORD)
-        if not now or (placed and (now.kind, places[place]) != (was.kind, was.name)):
+        place = -1 if was.kind == was.VAR_KEYWORD else index
+        if not now or (was.kind != was.KEYWORD_ONLY and (now.kind, places[place]) != (was.kind, was.name)):
             yield f"{was.name} is gone or has moved"
         elif was.default not in (was.empty, now.default):
             yield f"{was.name} has another default"

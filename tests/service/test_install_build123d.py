@@ -148,7 +148,7 @@ def test_cadquery_answers_score_as_they_do_without_the_extra(server, embedded):
         part(WASHER.replace("(3)", "(4)"), WASHER),
         design(WASHER),
     ]
-    assert verdicts(server, items) == verdicts(embedded, items)
+    require_alike(server, embedded, items)
     assert [verdict["reward"] for verdict in verdicts(server, items[1:4])] == [1, 0, 1]
 
 
@@ -158,16 +158,19 @@ def test_real_answers_score_as_they_do_without_the_extra(server, embedded):
     items = [shape(row["code"], {"step": row["step"]}) for row in pairs]
     items += [cad(row["completion"]) for row in shared_rows("cad/recorded-answers.jsonl")[::10]]
     for start in range(0, len(items), 20):
-        assert verdicts(server, items[start : start + 20]) == verdicts(embedded, items[start : start + 20])
+        require_alike(server, embedded, items[start : start + 20])
 
 
-def verdicts(service, items):
-    """Less the chamfer, which can differ between two runs on one service."""
-    names = ("reward", "outcome", "cause", "checks")
-    return [
-        result["metrics"] | {"chamfer": None} | {name: result[name] for name in names}
-        for result in service.batch(items)
-    ]
+def verdicts(service, items, chamfer=float):
+    names, results = ("reward", "outcome", "cause", "checks", "metrics"), service.batch(items)
+    for metrics in (result["metrics"] for result in results if "chamfer" in result["metrics"]):
+        metrics["chamfer"] = chamfer(metrics["chamfer"])
+    return [{name: result[name] for name in names} for result in results]
+
+
+def require_alike(server, embedded, items):
+    """A chamfer can differ a little even between two runs on one service."""
+    assert verdicts(server, items) == verdicts(embedded, items, lambda value: pytest.approx(value, rel=0.01))
 
 
 @pytest.mark.full

@@ -78,7 +78,7 @@ class Settings(BaseSettings):
     exec_timeout: float = Field(10.0, ge=0.2, le=3600, description="Seconds of its own that a program gets.")
     measure_timeout: float = Field(10.0, ge=0.2, le=3600, description="Seconds to measure a part in.")
     draw_timeout: float = Field(10.0, ge=0.01, le=3600, description="Seconds for each step of a drawing.")
-    diagnose: bool = Field(True, description="Say when a failed shape or part is only out of place.")
+    diagnose: bool = Field(True, description="Spend time on saying why a shape or part failed.")
     mem_mb: int = Field(2048, ge=128, le=1 << 20, description="MiB that a program or inspector may take.")
     max_queued: int = Field(20_000, ge=1, description="One caller's items waiting in one queue before 429.")
     max_wait: float = Field(100.0, gt=0, description="Seconds that a request waits before 503.")

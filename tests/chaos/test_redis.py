@@ -9,6 +9,7 @@ from rq.suspension import resume, suspend
 
 from gaugeblock.limits import KIB, MIB
 from gaugeblock_service import doctor
+from gaugeblock_service.page.stores import Change, RedisStore
 from gaugeblock_service.settings import BadSettings, Settings
 from gaugeblock_workers import broker
 from gaugeblock_workers.jobs import LANES
@@ -145,6 +146,16 @@ def test_a_batch_larger_than_maxmemory_is_scored_whole(rq):
     ]
     with with_room(rq.redis.connection, MIB):
         assert {(result["status"], result["reward"]) for result in rq.batch(items)} == {("scored", 0)}
+
+
+def test_the_page_s_answers_never_take_the_room_that_scoring_needs(rq):
+    store, connection = RedisStore(rq.redis.connection), rq.redis.connection
+    with with_room(connection, MIB):
+        for name in map(str, range(30)):
+            store.change("hoarder", lambda _, name=name: Change({name: bytes(50 * KIB)}, ()))
+        assert rq.wait_for().score(fresh())["reward"] == 1
+    store.change("hoarder", lambda _: Change({"later": b"kept"}, ()))
+    assert store.fetch("hoarder", "later") == b"kept"
 
 
 @pytest.mark.full

@@ -12,6 +12,7 @@ from typing import NamedTuple, Protocol, TypeAlias
 import redis
 from cachetools import TLRUCache, TTLCache
 
+from gaugeblock_service.queues.room import measure_room
 from gaugeblock_workers import broker
 
 SHELF_SECONDS = 24 * 3600
@@ -109,6 +110,9 @@ class RedisStore:
             with contextlib.suppress(redis.WatchError), self._redis.pipeline() as pipeline:
                 pipeline.watch(key)  # type: ignore[no-untyped-call]
                 put, drop = plan(self.fetch(caller, INDEX))
+                # Or a sample to read could leave no room for scoring, and keep it for a day.
+                if sum(map(len, put.values())) > measure_room(self._redis).spare:
+                    return
                 pipeline.multi()
                 if drop:
                     pipeline.hdel(key, *drop)
